@@ -1,0 +1,74 @@
+package vector
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/volleysql/volley/sqlerr"
+)
+
+// Budget is a memory limit over the process's one pool. It is safe for concurrent use.
+type Budget struct {
+	limit   int64
+	used    atomic.Int64
+	reclaim atomic.Pointer[func(bytes int64) bool]
+}
+
+// NewBudget returns a budget of limit bytes.
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+
+// OnPressure sets the function that is asked to free some bytes before an
+// allocation is refused. It reports whether it freed any, and must not allocate.
+func (b *Budget) OnPressure(reclaim func(bytes int64) bool) { b.reclaim.Store(&reclaim) }
+
+// Limit returns the budget's size in bytes.
+func (b *Budget) Limit() int64 { return b.limit }
+
+// Used returns the bytes allocated and not yet freed.
+func (b *Budget) Used() int64 { return b.used.Load() }
+
+// Alloc returns size bytes with any contents, aligned to 64.
+func (b *Budget) Alloc(size int) ([]byte, error) {
+	rounded := roundUp(max(size, 1), granule)
+	if err := b.reserve(int64(rounded)); err != nil {
+		return nil, err
+	}
+	memory, err := pool.take(rounded)
+	if err != nil {
+		b.used.Add(-int64(rounded))
+		return nil, sqlerr.New(sqlerr.OutOfMemory, "out of memory: the system refused %s: %v", FormatBytes(int64(size)), err)
+	}
+	return memory[:size], nil
+}
+
+func (b *Budget) reserve(size int64) error {
+	for {
+		used := b.used.Load()
+		if used+size <= b.limit {
+			if b.used.CompareAndSwap(used, used+size) {
+				return nil
+			}
+		} else if reclaim := b.reclaim.Load(); reclaim == nil || !(*reclaim)(used+size-b.limit) {
+			return sqlerr.New(sqlerr.OutOfMemory, "out of memory: needed %s more with %s in use, and memory_limit allows %s",
+				FormatBytes(size), FormatBytes(used), FormatBytes(b.limit))
+		}
+	}
+}
+
+// Free returns what Alloc gave.
+func (b *Budget) Free(memory []byte) {
+	b.used.Add(-int64(cap(memory)))
+	pool.give(memory[:cap(memory)])
+}
+
+// FormatBytes writes a size for people to read.
+func FormatBytes(n int64) string {
+	if n < 1000 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, units := float64(n)/1000, "kMGTPE"
+	for size >= 1000 {
+		size, units = size/1000, units[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", size, units[0])
+}

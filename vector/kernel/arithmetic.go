@@ -1,0 +1,66 @@
+package kernel
+
+// The arithmetic kernels wrap on overflow: callers rule it out from value
+// ranges first. dst may be one of the inputs.
+
+// Add sets dst to a+b.
+func Add(dst, a, b []int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] + b[i]
+	}
+}
+
+// Sub sets dst to a-b.
+func Sub(dst, a, b []int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+// Mul sets dst to a*b.
+func Mul(dst, a, b []int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// MulAdd sets dst to a*factor+b.
+func MulAdd(dst, a []int64, factor int64, b []int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i]*factor + b[i]
+	}
+}
+
+// Sum adds values up.
+func Sum(values []int64) (sum int64) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum
+}
+
+// SumMasked adds up the values whose bits are set in mask.
+func SumMasked(values []int64, mask []uint64) (sum int64) {
+	for w, word := range mask {
+		for i, v := range block(values, w) {
+			sum += v & -int64(word>>(i&63)&1)
+		}
+	}
+	return sum
+}
+
+// MinMax returns the least and greatest of values, or zeros if there are none.
+func MinMax(values []int64) (lo, hi int64) {
+	if len(values) == 0 {
+		return 0, 0
+	}
+	lo, hi = values[0], values[0]
+	for _, v := range values {
+		lo, hi = min(lo, v), max(hi, v)
+	}
+	return lo, hi
+}

@@ -1,0 +1,118 @@
+package vector
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"time"
+)
+
+// Value is one SQL value. Only the field of its type's lane is set.
+type Value struct {
+	Null  bool
+	Int   Int128
+	Float float64
+	Text  string
+}
+
+// NullValue is the NULL of every type.
+var NullValue = Value{Null: true}
+
+// IntValue returns a value in the integer lane.
+func IntValue(v int64) Value { return Value{Int: Wide(v)} }
+
+// BoolValue returns TRUE or FALSE.
+func BoolValue(v bool) Value {
+	if v {
+		return IntValue(1)
+	}
+	return IntValue(0)
+}
+
+// Compare orders two values of one type, with NULL first.
+func (v Value) Compare(other Value) int {
+	switch {
+	case v.Null && other.Null:
+		return 0
+	case v.Null:
+		return -1
+	case other.Null:
+		return 1
+	}
+	return cmp.Or(
+		v.Int.Compare(other.Int),
+		cmp.Compare(FloatKey(v.Float), FloatKey(other.Float)),
+		cmp.Compare(v.Text, other.Text),
+	)
+}
+
+// FloatKey maps a float to an integer that compares as SQL compares floats:
+// the two zeros are equal, and NaN equals itself and is above every number.
+func FloatKey(f float64) int64 {
+	if math.IsNaN(f) {
+		return math.MaxInt64
+	}
+	key := int64(math.Float64bits(f))
+	if key < 0 {
+		return math.MinInt64 - key
+	}
+	return key
+}
+
+// FloatFromKey undoes FloatKey.
+func FloatFromKey(key int64) float64 {
+	if key < 0 {
+		key = math.MinInt64 - key
+	}
+	return math.Float64frombits(uint64(key))
+}
+
+// SecondsPerDay is the length of every day on a wall clock.
+const SecondsPerDay = 24 * 60 * 60
+
+// GoTime returns a value of a temporal type as a time in UTC.
+func (t Type) GoTime(v int64) time.Time {
+	switch {
+	case t.Kind == Date:
+		return time.Unix(v*SecondsPerDay, 0).UTC()
+	case t.Scale > 6:
+		return time.Unix(0, v).UTC()
+	}
+	return time.UnixMicro(v).UTC()
+}
+
+// Format returns v as text.
+func (t Type) Format(v Value) string { return string(t.AppendFormat(nil, v)) }
+
+// AppendFormat appends v as a cast to text writes it. A TIMESTAMP is shown in UTC.
+func (t Type) AppendFormat(dst []byte, v Value) []byte {
+	if v.Null {
+		return append(dst, "NULL"...)
+	}
+	switch t.Kind {
+	case Bool:
+		return strconv.AppendBool(dst, v.Int.Lo != 0)
+	case Float:
+		return appendFloat(dst, v.Float, 32)
+	case Double:
+		return appendFloat(dst, v.Float, 64)
+	case Date:
+		return t.GoTime(v.Int.Int64()).AppendFormat(dst, time.DateOnly)
+	case Time:
+		return t.GoTime(v.Int.Int64()).AppendFormat(dst, "15:04:05.999999999")
+	case Datetime, Timestamp:
+		return t.GoTime(v.Int.Int64()).AppendFormat(dst, "2006-01-02 15:04:05.999999999")
+	case Text, Binary:
+		return append(dst, v.Text...)
+	default:
+		return v.Int.AppendDecimal(dst, int(t.Scale))
+	}
+}
+
+func appendFloat(dst []byte, f float64, width int) []byte {
+	format := byte('f')
+	if size := math.Abs(f); size != 0 && (size < 1e-7 || size >= 1e21) {
+		format = 'e'
+	}
+	return strconv.AppendFloat(dst, f, format, -1, width)
+}

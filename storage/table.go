@@ -2,6 +2,7 @@ package storage
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/volleysql/volley/vector"
 )
@@ -11,9 +12,14 @@ type Table struct {
 	Name   string
 	Schema vector.Schema
 	Chunks []*Chunk
+	// Distinct, if set, estimates each column's distinct values where summaries have no sketch.
+	Distinct []float64
 
 	once    sync.Once
-	columns []ColumnStats
+	columns []atomic.Pointer[ColumnStats]
+
+	owner *memoryTable // nil unless a catalog holds the chunks
+	refs  atomic.Int64
 }
 
 // Chunk is a run of a table's rows: the unit of pruning and caching.
@@ -59,17 +65,40 @@ func (t *Table) Rows() (n int64) {
 
 // Stats returns what is known of a column. The result must not be changed.
 func (t *Table) Stats(column int) *ColumnStats {
-	t.once.Do(func() {
-		t.columns = make([]ColumnStats, len(t.Schema))
-		for i := range t.columns {
-			stats := &t.columns[i]
-			for _, chunk := range t.Chunks {
-				stats.Append(&chunk.Summaries[i])
-			}
-			if stats.Sketch != nil {
-				stats.Distinct = stats.Sketch.Count()
-			}
-		}
-	})
-	return &t.columns[column]
+	t.once.Do(func() { t.columns = make([]atomic.Pointer[ColumnStats], len(t.Schema)) })
+	if stats := t.columns[column].Load(); stats != nil {
+		return stats
+	}
+	stats := new(ColumnStats)
+	for _, chunk := range t.Chunks {
+		stats.Append(&chunk.Summaries[column])
+	}
+	if stats.Sketch != nil {
+		stats.Distinct = stats.Sketch.Count()
+	} else if t.Distinct != nil {
+		stats.Distinct = t.Distinct[column]
+	}
+	t.columns[column].Store(stats)
+	return stats
+}
+
+// Retain adds a reference to a version that the caller already holds.
+func (t *Table) Retain() {
+	if t.owner != nil {
+		t.refs.Add(1)
+	}
+}
+
+// Release drops a reference. The last one frees the chunks that no other
+// version lists. Releasing nil does nothing.
+func (t *Table) Release() {
+	if t == nil || t.owner == nil {
+		return
+	}
+	switch refs := t.refs.Add(-1); {
+	case refs == 0:
+		t.owner.catalog.releaseChunks(t.Chunks)
+	case refs < 0:
+		panic("storage: a table was released twice")
+	}
 }

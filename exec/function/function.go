@@ -37,6 +37,8 @@ type Arg struct {
 
 // Overload is a function or a cast, resolved for some arguments.
 type Overload struct {
+	// Name is the function's main name, whichever alias was asked for. A cast has none.
+	Name string
 	// Params are the types that the arguments must be cast to. Resolving again
 	// with arguments of those types gives the same overload.
 	Params    []vector.Type

@@ -1,0 +1,208 @@
+package function
+
+import (
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/volleysql/volley/vector"
+)
+
+// The adapters turn a function of one row into a Kernel. They cost an indirect
+// call or two a row, so hot functions have whole-slice loops of their own.
+
+// scalar lists the Go types of a flat vector's values.
+type scalar interface {
+	int64 | vector.Int128 | float64 | string
+}
+
+// errNull is how a function of one row gives NULL.
+var errNull = errors.New("the result is NULL")
+
+func ints(v *vector.Vector) []int64     { return vector.Values[int64](v) }
+func floats(v *vector.Vector) []float64 { return vector.Values[float64](v) }
+func texts(v *vector.Vector) []string   { return vector.Values[string](v) }
+
+// wideAt returns row i of a vector in either integer form.
+func wideAt(v *vector.Vector, i int) vector.Int128 {
+	if v.Form == vector.I128 {
+		return vector.Values[vector.Int128](v)[i]
+	}
+	return vector.Wide(ints(v)[i])
+}
+
+func isValid(valid vector.Bitmap, i int) bool { return valid == nil || valid.Get(i) }
+
+// allValid returns the rows in which no argument is NULL, or nil for all of them.
+func allValid(out *vector.Buffer, args []*vector.Vector, n int) vector.Bitmap {
+	var valid vector.Bitmap
+	for _, arg := range args {
+		if arg.Valid != nil && valid == nil {
+			valid = out.Mask.Full(n)
+		}
+		valid.And(arg.Valid)
+	}
+	return valid
+}
+
+// emit makes v the result.
+func emit(out *vector.Buffer, v vector.Vector, valid vector.Bitmap) *vector.Vector {
+	v.Valid = valid
+	out.Vector = v
+	return &out.Vector
+}
+
+func roomFor[T scalar](out *vector.Buffer, n int) (room []T) {
+	switch room := any(&room).(type) {
+	case *[]int64:
+		*room = out.Ints(n)
+	case *[]vector.Int128:
+		*room = out.Wide(n)
+	case *[]float64:
+		*room = out.Floats(n)
+	case *[]string:
+		*room = out.Strings(n)
+	}
+	return room
+}
+
+func vectorOf[T scalar](out *vector.Buffer, values []T) (v vector.Vector) {
+	switch values := any(values).(type) {
+	case []int64:
+		v = vector.OfUnboundedInts(values)
+	case []vector.Int128:
+		v = narrowest(out, values)
+	case []float64:
+		v = vector.OfFloats(values)
+	case []string:
+		v = vector.OfStrings(values)
+	}
+	return v
+}
+
+func narrowest(out *vector.Buffer, wide []vector.Int128) vector.Vector {
+	narrow := out.Ints(len(wide))
+	for i, x := range wide {
+		if !x.FitsInt64() {
+			return vector.OfWide(wide)
+		}
+		narrow[i] = x.Int64()
+	}
+	return vector.OfUnboundedInts(narrow)
+}
+
+// eachRow computes the rows in which no argument is NULL. The others are NULL.
+func eachRow[R scalar](out *vector.Buffer, args []*vector.Vector, n int, row func(i int) (R, error)) (*vector.Vector, error) {
+	valid, results := allValid(out, args, n), roomFor[R](out, n)
+	// Repeating a real result under each NULL keeps the bounds tight.
+	var filler R
+	for i := range results {
+		if isValid(valid, i) {
+			switch result, err := row(i); {
+			case err == nil:
+				filler = result
+			case !errors.Is(err, errNull):
+				return nil, err
+			default:
+				if valid == nil {
+					valid = out.Mask.Full(n)
+				}
+				valid.Clear(i)
+			}
+		}
+		results[i] = filler
+	}
+	for i := 0; i < n && !isValid(valid, i); i++ {
+		results[i] = filler
+	}
+	return emit(out, vectorOf(out, results), valid), nil
+}
+
+// eachText is eachRow for a function that appends its result to dst.
+func eachText(out *vector.Buffer, args []*vector.Vector, n int, row func(dst []byte, i int) ([]byte, error)) (*vector.Vector, error) {
+	out.Bytes = out.Bytes[:0]
+	return eachRow(out, args, n, func(i int) (string, error) {
+		start := len(out.Bytes)
+		grown, err := row(out.Bytes, i)
+		if err != nil {
+			return "", err
+		}
+		// If append moved the bytes, earlier rows keep the old array alive.
+		out.Bytes = grown
+		return vector.View(grown[start:]), nil
+	})
+}
+
+func unaryKernel[A, R scalar](f func(A) (R, error)) Kernel {
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		a := vector.Values[A](args[0])
+		return eachRow(out, args, n, func(i int) (R, error) { return f(a[i]) })
+	}
+}
+
+func binaryKernel[A, B, R scalar](f func(A, B) (R, error)) Kernel {
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		a, b := vector.Values[A](args[0]), vector.Values[B](args[1])
+		return eachRow(out, args, n, func(i int) (R, error) { return f(a[i], b[i]) })
+	}
+}
+
+// totalUnary adapts a function that is defined for every value, and so may run under NULLs.
+func totalUnary[A, R scalar](f func(A) R) Kernel {
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		results := roomFor[R](out, n)
+		for i, a := range vector.Values[A](args[0])[:n] {
+			results[i] = f(a)
+		}
+		return emit(out, vectorOf(out, results), args[0].Valid), nil
+	}
+}
+
+// totalBinary is totalUnary for two arguments.
+func totalBinary[A, B, R scalar](f func(A, B) R) Kernel {
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		a, b, results := vector.Values[A](args[0]), vector.Values[B](args[1]), roomFor[R](out, n)
+		for i := range results {
+			results[i] = f(a[i], b[i])
+		}
+		return emit(out, vectorOf(out, results), allValid(out, args, n)), nil
+	}
+}
+
+func identity(_ *vector.Buffer, args []*vector.Vector, _ int) (*vector.Vector, error) {
+	return args[0], nil
+}
+
+// optionalAt returns row i of an argument, or absent if the call has none at that position.
+func optionalAt[T scalar](args []*vector.Vector, position, i int, absent T) T {
+	if position >= len(args) {
+		return absent
+	}
+	return vector.Values[T](args[position])[i]
+}
+
+func boolInt(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+var applyBuffers = sync.Pool{New: func() any { return new(vector.Buffer) }}
+
+// Apply computes one row, from values of the types Params.
+func (o *Overload) Apply(values ...vector.Value) (vector.Value, error) {
+	args := make([]*vector.Vector, len(values))
+	for i := range values {
+		args[i] = new(vector.FromValues(o.Params[i], values[i:i+1]))
+	}
+	out, _ := applyBuffers.Get().(*vector.Buffer)
+	defer applyBuffers.Put(out)
+	result, err := o.NewKernel()(out, args, 1)
+	if err != nil {
+		return vector.Value{}, err
+	}
+	value := result.Value(0)
+	value.Text = strings.Clone(value.Text)
+	return value, nil
+}

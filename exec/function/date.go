@@ -1,0 +1,175 @@
+package function
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
+)
+
+var dateFunctions = []*Function{
+	{
+		Name: "add_days", Usage: "date, count",
+		Doc:     "Also `date + count` and `date + INTERVAL count DAY`. The result has the argument's type, and must lie in the years 1 to 9999.",
+		Example: Example{"add_days(DATE '1998-12-01', -90)", "1998-09-02"},
+		takes:   []parameter{momentParam, integerParam},
+		plan: func(args []Arg) (*Overload, error) {
+			t := args[0].Type
+			return overloadOf(t, fallible, addUnits(t, ticksPerDay(t), "days")), nil
+		},
+	},
+	{
+		Name: "add_months", Usage: "date, count",
+		Doc:     "Also `date + INTERVAL count MONTH`. A day that the new month lacks becomes its last.",
+		Example: Example{"add_months(DATE '2024-01-31', 1)", "2024-02-29"},
+		takes:   []parameter{momentParam, integerParam},
+		plan: func(args []Arg) (*Overload, error) {
+			return overloadOf(args[0].Type, fallible, addMonths(args[0].Type)), nil
+		},
+	},
+	{
+		Name: "add_microseconds", Usage: "datetime, count",
+		Doc:     "Also `datetime + INTERVAL count MICROSECOND`. A DATE becomes a DATETIME, and a TIME must stay within its day.",
+		Example: Example{"add_microseconds(DATE '2024-01-01', -1)", "2023-12-31 23:59:59.999999"},
+		takes:   []parameter{clockParam, integerParam},
+		plan: func(args []Arg) (*Overload, error) {
+			t := args[0].Type
+			return overloadOf(t, fallible, addUnits(t, ticksPerMicro(t), "microseconds")), nil
+		},
+	},
+	{
+		Name: "datediff", Usage: "end, start",
+		Doc:     "Also `end - start` on dates. The days from start to end, ignoring times of day.",
+		Example: Example{"datediff('2024-03-01', '2024-02-01')", "29"},
+		takes:   []parameter{dateParam, dateParam},
+		refused: map[int]string{3: "dialects differ on datediff with a unit: write datediff(end, start) for a count of days"},
+		plan:    always(vector.BigIntType, total, totalBinary(func(end, start int64) int64 { return end - start })),
+	},
+	{
+		Name: "date_trunc", Usage: "unit, date",
+		Doc:     "The start of the " + truncationUnits + " that holds date, in the same type. Weeks begin on Monday.",
+		Example: Example{"date_trunc('quarter', DATE '2024-05-17')", "2024-04-01"},
+		takes:   []parameter{textParam, momentParam},
+		plan:    planDateTrunc,
+	},
+	{
+		Name: "last_day", Usage: "date",
+		Doc:     "The last day of the month.",
+		Example: Example{"last_day('2100-02-10')", "2100-02-28"},
+		takes:   []parameter{dateParam},
+		plan: always(vector.DateType, total, totalUnary(func(days int64) int64 {
+			year, month, _ := civil(days)
+			return firstOfMonth(year, month+1) - 1
+		})),
+	},
+}
+
+// clockParam takes any type that has a time of day.
+var clockParam = parameter{"a date or time", func(a Arg) (vector.Type, bool) {
+	return keepOr(a.Type, a.Type.IsTemporal() && a.Type.Kind != vector.Date, vector.DatetimeType)
+}}
+
+// calendarLimits returns the values that date arithmetic may give in type t.
+func calendarLimits(t vector.Type) interval {
+	day := vector.Wide(ticksPerDay(t))
+	if t.Kind == vector.Time {
+		return interval{hi: day.Sub(one)}
+	}
+	lo, _ := day.MulChecked(vector.Wide(firstDay))
+	end, _ := day.MulChecked(vector.Wide(lastDay + 1))
+	return interval{vector.Wide(lo.Clamp()), vector.Wide(end.Sub(one).Clamp())}
+}
+
+func additionOverflow(t vector.Type, x, count int64, units string) error {
+	return outOfRange(fmt.Sprintf("%s + %d %s", t.Format(vector.IntValue(x)), count, units), t)
+}
+
+// addUnits adds a count of units that are each a fixed number of ticks.
+func addUnits(t vector.Type, ticks int64, units string) Kernel {
+	limits := calendarLimits(t)
+	add := func(x, count int64) (int64, bool) {
+		sum, ok := joinTicks(count, ticks, x)
+		return sum, ok && limits.has(vector.Wide(sum))
+	}
+	checked := binaryKernel(func(x, count int64) (int64, error) {
+		sum, ok := add(x, count)
+		if !ok {
+			return 0, additionOverflow(t, x, count, units)
+		}
+		return sum, nil
+	})
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		lo, loOK := add(args[0].Min, args[1].Min)
+		hi, hiOK := add(args[0].Max, args[1].Max)
+		if !loOK || !hiOK {
+			return checked(out, args, n)
+		}
+		results := out.Ints(n)
+		kernel.MulAdd(results, ints(args[1]), ticks, ints(args[0]))
+		return emit(out, vector.OfInts(results, lo, hi), allValid(out, args, n)), nil
+	}
+}
+
+func addMonths(t vector.Type) Kernel {
+	const mostMonths = 1 << 32 // far out of range, and still within the calendar's reach
+	perDay := ticksPerDay(t)
+	return binaryKernel(func(x, count int64) (int64, error) {
+		days, timeOfDay := floorDiv(x, perDay)
+		year, month, day := civil(days)
+		month += min(max(count, -mostMonths), mostMonths)
+		days = firstOfMonth(year, month) + min(day, daysInMonth(year, month)) - 1
+		sum, ok := joinTicks(days, perDay, timeOfDay)
+		if !ok || days < firstDay || days > lastDay {
+			return 0, additionOverflow(t, x, count, "months")
+		}
+		return sum, nil
+	})
+}
+
+const truncationUnits = "year, quarter, month, week, day, hour, minute, second, millisecond or microsecond"
+
+var clockUnits = map[string]int64{
+	"hour": microsPerHour, "minute": microsPerMinute, "second": microsPerSecond, "millisecond": 1000, "microsecond": 1,
+}
+
+var calendarUnits = map[string]func(days int64) int64{
+	"year":    startOfMonths(12),
+	"quarter": startOfMonths(3),
+	"month":   startOfMonths(1),
+	"week":    func(days int64) int64 { return days - daysSinceMonday(days) },
+	"day":     sameCount,
+}
+
+func sameCount(count int64) int64 { return count }
+
+func startOfMonths(span int64) func(days int64) int64 {
+	return func(days int64) int64 {
+		year, month, _ := civil(days)
+		return firstOfMonth(year, month-(month-1)%span)
+	}
+}
+
+func planDateTrunc(args []Arg) (*Overload, error) {
+	text, ok := args[0].literalText()
+	if !ok {
+		return nil, sqlerr.New(sqlerr.WrongArguments, "the unit of date_trunc must be a constant, such as 'month'")
+	}
+	t, unit := args[1].Type, strings.TrimSuffix(strings.ToLower(text), "s")
+	step, start := ticksPerDay(t), calendarUnits[unit]
+	if micros, ok := clockUnits[unit]; ok {
+		step, start = max(micros*ticksPerMicro(t), 1), sameCount
+	}
+	if start == nil {
+		return nil, sqlerr.New(sqlerr.WrongArguments, "date_trunc has no unit %s: use %s", describe(vector.TextType, *args[0].Constant), truncationUnits)
+	}
+	return overloadOf(t, fallible|neverFailsIf(t.Kind == vector.Date), binaryKernel(func(_ string, x int64) (int64, error) {
+		count, _ := floorDiv(x, step)
+		ticks, ok := joinTicks(start(count), step, 0)
+		if !ok {
+			return 0, outOfRange("the start of the "+unit+" of "+t.Format(vector.IntValue(x)), t)
+		}
+		return ticks, nil
+	})), nil
+}

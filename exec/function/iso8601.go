@@ -1,0 +1,107 @@
+package function
+
+import (
+	"strings"
+
+	"github.com/volleysql/volley/vector"
+)
+
+// isoReader reads ISO 8601 text from the left. After a mistake it gives arbitrary
+// numbers, so its caller checks failed once, at the end.
+type isoReader struct {
+	rest   string
+	failed bool
+}
+
+func (r *isoReader) skip(prefix string) (found bool) {
+	r.rest, found = strings.CutPrefix(r.rest, prefix)
+	return found
+}
+
+func (r *isoReader) require(ok bool) { r.failed = r.failed || !ok }
+
+// number reads from fewest to most digits, whose value must lie from lo to hi.
+func (r *isoReader) number(fewest, most int, lo, hi int64) (value int64) {
+	digits, _ := cutDigits(r.rest[:min(most, len(r.rest))])
+	for i := range len(digits) {
+		value = value*10 + int64(digits[i]-'0')
+	}
+	r.rest = r.rest[len(digits):]
+	r.require(len(digits) >= fewest && lo <= value && value <= hi)
+	return value
+}
+
+func (r *isoReader) date() (days int64) {
+	year := r.number(4, 4, 1, 9999)
+	r.require(r.skip("-"))
+	month := r.number(1, 2, 1, 12)
+	r.require(r.skip("-"))
+	return firstOfMonth(year, month) + r.number(1, 2, 1, daysInMonth(year, month)) - 1
+}
+
+// clock reads a time of day, cutting its fraction of a second to scale digits.
+func (r *isoReader) clock(scale int) (seconds, fraction int64) {
+	seconds = r.number(1, 2, 0, 23) * 3600
+	r.require(r.skip(":"))
+	seconds += r.number(2, 2, 0, 59) * 60
+	if !r.skip(":") {
+		return seconds, 0
+	}
+	seconds += r.number(2, 2, 0, 59)
+	if !r.skip(".") {
+		return seconds, 0
+	}
+	var n numeral
+	n.fraction, r.rest = cutDigits(r.rest)
+	r.require(n.fraction != "")
+	ticks, _, _ := n.magnitude(scale)
+	return seconds, ticks.Int64()
+}
+
+// offset reads the zone, if there is one, as seconds east of UTC.
+func (r *isoReader) offset() (seconds int64) {
+	r.skip(" ")
+	west := r.skip("-")
+	if !west && !r.skip("+") {
+		_ = r.skip("Z") || r.skip("z") || r.skip("UTC")
+		return 0
+	}
+	seconds = r.number(2, 2, 0, 23) * 3600
+	if r.skip(":") || r.rest != "" {
+		seconds += r.number(2, 2, 0, 59) * 60
+	}
+	if west {
+		return -seconds
+	}
+	return seconds
+}
+
+// parseTemporal reads a date with an optional time of day and zone, as a value of
+// type t in UTC. A TIME may also be a time of day alone.
+func parseTemporal(text string, t vector.Type) (int64, error) {
+	r := isoReader{rest: strings.TrimSpace(text)}
+	var days, seconds, fraction int64
+	if _, rest := cutDigits(r.rest); t.Kind == vector.Time && strings.HasPrefix(rest, ":") {
+		seconds, fraction = r.clock(int(t.Scale))
+	} else if days = r.date(); r.skip(" ") || r.skip("T") || r.skip("t") {
+		seconds, fraction = r.clock(int(t.Scale))
+		seconds -= r.offset()
+	}
+	if r.failed || r.rest != "" {
+		return 0, errSyntax
+	}
+	days, seconds = floorDiv(days*vector.SecondsPerDay+seconds, vector.SecondsPerDay)
+	switch {
+	case days < firstDay || days > lastDay:
+		return 0, errRange
+	case t.Kind == vector.Date:
+		return days, nil
+	case t.Kind == vector.Time:
+		days = 0
+	}
+	ticks, ok := joinTicks(days, ticksPerDay(t), seconds*ticksPerSecond(t)+fraction)
+	if !ok {
+		return 0, errRange
+	}
+	return ticks, nil
+}

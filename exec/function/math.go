@@ -1,0 +1,119 @@
+package function
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector"
+)
+
+var mathFunctions = []*Function{
+	{
+		Name: "sqrt", Usage: "x",
+		Doc:     "The square root of x, or NULL when x is negative.",
+		Example: Example{"sqrt(6.25)", "2.5"},
+		takes:   []parameter{floatParam},
+		plan: always(vector.DoubleType, nullable, unaryKernel(func(x float64) (float64, error) {
+			if x < 0 {
+				return 0, errNull
+			}
+			return math.Sqrt(x), nil
+		})),
+	},
+	{
+		Name: "power", Aliases: []string{"pow"}, Usage: "x, y",
+		Doc:     "x raised to the power y.",
+		Example: Example{"power(2, 10)", "1024"},
+		takes:   []parameter{floatParam, floatParam},
+		plan: always(vector.DoubleType, fallible, binaryKernel(func(x, y float64) (float64, error) {
+			result := math.Pow(x, y)
+			if !isFinite(result) && isFinite(x) && isFinite(y) {
+				return 0, outOfRange(fmt.Sprintf("power(%v, %v)", x, y), vector.DoubleType)
+			}
+			return result, nil
+		})),
+	},
+	{
+		Name: "exp", Usage: "x",
+		Doc:     "e raised to the power x.",
+		Example: Example{"round(exp(1), 5)", "2.71828"},
+		takes:   []parameter{floatParam},
+		plan: always(vector.DoubleType, fallible, unaryKernel(func(x float64) (float64, error) {
+			result := math.Exp(x)
+			if !isFinite(result) && isFinite(x) {
+				return 0, outOfRange(fmt.Sprintf("exp(%v)", x), vector.DoubleType)
+			}
+			return result, nil
+		})),
+	},
+	{
+		Name: "ln", Usage: "x",
+		Doc:     "The natural logarithm of x, which must be positive.",
+		Example: Example{"round(ln(10), 5)", "2.30259"},
+		takes:   []parameter{floatParam},
+		plan:    planLogarithm(math.Log),
+	},
+	{
+		Name: "log2", Usage: "x",
+		Doc:     "The logarithm of x to base 2.",
+		Example: Example{"log2(4096)", "12"},
+		takes:   []parameter{floatParam},
+		plan:    planLogarithm(math.Log2),
+	},
+	{
+		Name: "log10", Usage: "x",
+		Doc:     "The logarithm of x to base 10.",
+		Example: Example{"log10(1000)", "3"},
+		takes:   []parameter{floatParam},
+		plan:    planLogarithm(func(x float64) float64 { return logToBase(10, x) }),
+	},
+	{
+		Name: "log", Usage: "base, x",
+		Doc:     "The logarithm of x to a base that is positive and not 1.",
+		Example: Example{"log(5, 125)", "3"},
+		takes:   []parameter{floatParam, floatParam},
+		refused: map[int]string{1: "log(x) has base e in some dialects and 10 in others: write ln(x) or log10(x)"},
+		plan: always(vector.DoubleType, fallible, binaryKernel(func(base, x float64) (float64, error) {
+			if base <= 0 || base == 1 {
+				return 0, sqlerr.New(sqlerr.OutOfRange, "a logarithm cannot have base %v", base)
+			}
+			return logToBase(base, x), checkLogarithm(x)
+		})),
+	},
+	{
+		Name: "rand", Aliases: []string{"random"},
+		Doc:     "A random DOUBLE that is at least 0 and below 1, drawn anew for each row.",
+		Example: Example{"floor(rand())", "0"},
+		refused: map[int]string{1: "rand takes no seed, since rows are computed in no fixed order: write rand()"},
+		plan: always(vector.DoubleType, NeverFails|NeverNull, func(out *vector.Buffer, _ []*vector.Vector, n int) (*vector.Vector, error) {
+			return eachRow(out, nil, n, func(int) (float64, error) { return rand.Float64(), nil })
+		}),
+	},
+}
+
+func planLogarithm(log func(float64) float64) planner {
+	return always(vector.DoubleType, fallible, unaryKernel(func(x float64) (float64, error) { return log(x), checkLogarithm(x) }))
+}
+
+func checkLogarithm(x float64) error {
+	if x <= 0 {
+		return sqlerr.New(sqlerr.OutOfRange, "cannot take the logarithm of %v", x)
+	}
+	return nil
+}
+
+// logToBase is exact for whole powers of the base, where a quotient of logarithms
+// often falls just short and floor(log10(1000)) would be 2.
+func logToBase(base, x float64) float64 {
+	log := math.Log(x) / math.Log(base)
+	whole := math.Round(log)
+	if math.Abs(log-whole) > 1e-12 {
+		return log
+	}
+	if base == 10 && math.Pow10(int(whole)) == x || math.Pow(base, whole) == x {
+		return whole
+	}
+	return log
+}

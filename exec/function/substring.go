@@ -1,0 +1,194 @@
+package function
+
+import (
+	"encoding/binary"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector"
+)
+
+// These functions return views of their argument, and copy nothing.
+var substringFunctions = []*Function{
+	{
+		Name: "substring", Aliases: []string{"substr", "mid"}, Usage: "text, position[, length]",
+		Doc:     "The characters from position on, at most length of them. The first is at 1, and the last at -1.",
+		Example: Example{"substring('lineage', 2, 3)", "ine"},
+		takes:   []parameter{textParam, integerParam, integerParam}, optional: 1,
+		plan: func(args []Arg) (*Overload, error) {
+			if position := args[1].Constant; position != nil && *position == vector.IntValue(0) {
+				return nil, sqlerr.New(sqlerr.WrongArguments, "dialects differ on position 0 in substring: the first character is at 1")
+			}
+			return overloadOf(vector.TextType, total, substrings), nil
+		},
+	},
+	{
+		Name: "left", Usage: "text, count",
+		Doc:     "The first count characters.",
+		Example: Example{"left('Zürich', 2)", "Zü"},
+		takes:   []parameter{textParam, integerParam},
+		plan:    always(vector.TextType, total, totalBinary(func(s string, count int64) string { return s[:charOffset(s, count)] })),
+	},
+	{
+		Name: "right", Usage: "text, count",
+		Doc:     "The last count characters.",
+		Example: Example{"right('Malmö', 2)", "mö"},
+		takes:   []parameter{textParam, integerParam},
+		plan: always(vector.TextType, total, totalBinary(func(s string, count int64) string {
+			return s[charOffset(s, charCount(s)-max(count, 0)):]
+		})),
+	},
+	{
+		Name: "trim", Usage: "text[, unwanted]",
+		Doc:     "Removes spaces, or repeats of the string unwanted, from both ends. Also `TRIM(unwanted FROM text)`.",
+		Example: Example{"trim('  a b ')", "a b"},
+		takes:   []parameter{textParam, textParam}, optional: 1,
+		plan: planTrim(func(s, unwanted string) string { return trimEnd(trimStart(s, unwanted), unwanted) }),
+	},
+	{
+		Name: "ltrim", Usage: "text[, unwanted]",
+		Doc:     "Like `trim`, at the start only.",
+		Example: Example{"ltrim('00120', '0')", "120"},
+		takes:   []parameter{textParam, textParam}, optional: 1,
+		plan: planTrim(trimStart),
+	},
+	{
+		Name: "rtrim", Usage: "text[, unwanted]",
+		Doc:     "Like `trim`, at the end only.",
+		Example: Example{"rtrim('00120', '0')", "0012"},
+		takes:   []parameter{textParam, textParam}, optional: 1,
+		plan: planTrim(trimEnd),
+	},
+	{
+		Name: "split_part", Usage: "text, separator, number",
+		Doc:     "The part with the given number, counting from 1, or from -1 at the end. Empty if there is no such part.",
+		Example: Example{"split_part('a,b,c', ',', 2)", "b"},
+		takes:   []parameter{textParam, textParam, integerParam},
+		plan: always(vector.TextType, total, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+			s, separator, number := texts(args[0]), texts(args[1]), ints(args[2])
+			return eachRow(out, args, n, func(i int) (string, error) { return splitPart(s[i], separator[i], number[i]), nil })
+		}),
+	},
+}
+
+func isASCII(s string) bool {
+	var seen uint64
+	for ; len(s) >= 8; s = s[8:] {
+		seen |= binary.LittleEndian.Uint64([]byte(s[:8]))
+	}
+	for i := range len(s) {
+		seen |= uint64(s[i])
+	}
+	return seen&0x8080808080808080 == 0
+}
+
+func charCount(s string) int64 {
+	if isASCII(s) {
+		return int64(len(s))
+	}
+	return int64(utf8.RuneCountInString(s))
+}
+
+// charOffset returns how many bytes the first count characters of s take, or all if there are fewer.
+func charOffset(s string, count int64) int {
+	switch {
+	case count <= 0:
+		return 0
+	case count >= int64(len(s)):
+		return len(s)
+	case isASCII(s[:count]):
+		return int(count)
+	}
+	for offset := range s {
+		if count == 0 {
+			return offset
+		}
+		count--
+	}
+	return len(s)
+}
+
+func substring(s string, position, length int64) string {
+	if position < 0 {
+		position += charCount(s) + 1
+	}
+	if position <= 0 {
+		return ""
+	}
+	s = s[charOffset(s, position-1):]
+	return s[:charOffset(s, length)]
+}
+
+func substrings(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	values, positions, results := texts(args[0])[:n], ints(args[1]), out.Strings(n)
+	if len(args) == 3 && isSmallConstant(args[1]) && isSmallConstant(args[2]) {
+		fixedSubstrings(results, values, int(args[1].Min-1), int(args[2].Min))
+	} else {
+		for i, s := range values {
+			results[i] = substring(s, positions[i], optionalAt(args, 2, i, int64(math.MaxInt64)))
+		}
+	}
+	return emit(out, vector.OfStrings(results), allValid(out, args, n)), nil
+}
+
+// isSmallConstant reports whether v holds one positive number, so small that
+// looking at that many bytes one by one beats a call.
+func isSmallConstant(v *vector.Vector) bool { return v.Min == v.Max && v.Min >= 1 && v.Min <= 16 }
+
+func fixedSubstrings(results, values []string, start, length int) {
+	results, end := results[:len(values)], start+length
+	for i, s := range values {
+		if len(s) >= end {
+			var seen byte
+			for j := range end {
+				seen |= s[j]
+			}
+			if seen < utf8.RuneSelf {
+				results[i] = s[start:end]
+				continue
+			}
+		}
+		results[i] = substring(s, int64(start+1), int64(length))
+	}
+}
+
+func planTrim(trim func(s, unwanted string) string) planner {
+	return func(args []Arg) (*Overload, error) {
+		if len(args) == 1 {
+			return overloadOf(vector.TextType, total, totalUnary(func(s string) string { return trim(s, " ") })), nil
+		}
+		return overloadOf(vector.TextType, total, totalBinary(trim)), nil
+	}
+}
+
+func trimStart(s, unwanted string) string {
+	for found := unwanted != ""; found; {
+		s, found = strings.CutPrefix(s, unwanted)
+	}
+	return s
+}
+
+func trimEnd(s, unwanted string) string {
+	for found := unwanted != ""; found; {
+		s, found = strings.CutSuffix(s, unwanted)
+	}
+	return s
+}
+
+func splitPart(s, separator string, number int64) string {
+	if separator == "" {
+		return substring(s, number, 1)
+	}
+	if number < 0 {
+		number += int64(strings.Count(s, separator)) + 2
+	}
+	for found := true; found && number > 0; number-- {
+		var part string
+		if part, s, found = strings.Cut(s, separator); number == 1 {
+			return part
+		}
+	}
+	return ""
+}

@@ -126,3 +126,11 @@ func (b Bitmap) put(at int, src Bitmap, n int) {
 		}
 	}
 }
+
+// Scatter sets bit rows[i] of b to bit i of src, and clears the rest.
+func (b Bitmap) Scatter(src Bitmap, rows []uint32) {
+	clear(b)
+	for i, row := range rows {
+		b[row>>6] |= src[i>>6] >> (i & 63) & 1 << (row & 63)
+	}
+}

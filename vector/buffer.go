@@ -259,3 +259,22 @@ func project[T Element](values []Value, field func(Value) T) []T {
 	}
 	return fields
 }
+
+// Booleans returns the first n bits of truth as a BOOLEAN vector.
+func (b *Buffer) Booleans(truth Bitmap, n int) Vector {
+	values := b.Ints(n)
+	for i := range values {
+		values[i] = int64(truth[i>>6] >> (i & 63) & 1)
+	}
+	return OfInts(values, 0, 1)
+}
+
+// Select returns the given rows of v, without reading them.
+func (b *Buffer) Select(v *Vector, rows []uint32) Vector {
+	if v.Rows == nil {
+		return v.Pick(rows)
+	}
+	composed := b.Rows(len(rows))
+	kernel.GatherRows(composed, v.Rows, rows)
+	return v.Pick(composed)
+}

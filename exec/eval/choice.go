@@ -1,0 +1,161 @@
+package eval
+
+import (
+	"math"
+
+	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/vector"
+)
+
+// branch computes an expression for some rows of a batch only.
+type branch struct {
+	scope    *scope
+	value    *node
+	selector *vector.Selector
+}
+
+func (s *scope) branch(e *expr.Expr) branch {
+	inner := s.nested()
+	return branch{scope: inner, value: inner.flat(e), selector: vector.NewSelector(s.arena)}
+}
+
+// merger assembles one vector from the results of branches.
+type merger struct {
+	typ          vector.Type
+	out, scratch *vector.Buffer
+	rows         *vector.Buffer
+	batch        *vector.Batch
+	valid        vector.Bitmap
+	lo, hi       int64
+	wide         bool
+}
+
+func (s *scope) merger(t vector.Type) *merger {
+	return &merger{typ: t, out: s.arena.Buffer(), scratch: s.arena.Buffer(), rows: s.arena.Buffer()}
+}
+
+func (m *merger) start(batch *vector.Batch) {
+	m.batch, m.valid = batch, m.out.Mask.Empty(batch.Len)
+	m.lo, m.hi, m.wide = math.MaxInt64, math.MinInt64, false
+}
+
+// take sets the rows in mask to the value of b, and has to reach every row before finish.
+func (m *merger) take(b branch, mask vector.Bitmap) error {
+	rows := mask.Rows(m.rows.Rows(vector.BatchSize))
+	switch len(rows) {
+	case 0:
+		return nil
+	case m.batch.Len:
+		b.scope.start(m.batch)
+	default:
+		b.scope.start(b.selector.Select(m.batch, rows))
+	}
+	v, err := b.value.get()
+	if err != nil {
+		return err
+	}
+	if v.Valid == nil {
+		m.valid.Or(mask)
+	} else {
+		for i, row := range rows {
+			if v.Valid.Get(i) {
+				m.valid.Set(int(row))
+			}
+		}
+	}
+	m.store(v, rows)
+	return nil
+}
+
+func (m *merger) store(v *vector.Vector, rows []uint32) {
+	n := m.batch.Len
+	if v.Form == vector.I128 && !m.wide {
+		m.wide = true
+		sofar := vector.OfInts(m.out.Ints(n), 0, 0)
+		m.out.ReadWide(&sofar)
+	}
+	switch {
+	case v.Form == vector.Views:
+		scatter(m.out.Strings(n), vector.Values[string](v), rows)
+	case m.wide:
+		scatter(m.out.Wide(n), m.scratch.ReadWide(v), rows)
+	default:
+		scatter(m.out.Ints(n), vector.Values[int64](v), rows) // floats move as their bits
+		m.lo, m.hi = min(m.lo, v.Min), max(m.hi, v.Max)
+	}
+}
+
+func scatter[T vector.Element](dst, src []T, rows []uint32) {
+	src = src[:len(rows)]
+	for i, row := range rows {
+		dst[row] = src[i]
+	}
+}
+
+func (m *merger) finish() *vector.Vector {
+	n, result := m.batch.Len, &m.out.Vector
+	switch {
+	case m.typ.Lane() == vector.TextLane:
+		*result = vector.OfStrings(m.out.Strings(n))
+	case m.typ.Lane() == vector.FloatLane:
+		*result = vector.OfFloats(m.out.Floats(n))
+	case m.wide:
+		*result = vector.OfWide(m.out.Wide(n))
+	default:
+		*result = vector.OfInts(m.out.Ints(n), m.lo, m.hi)
+	}
+	if m.valid.Count() < n {
+		result.Valid = m.valid
+	}
+	return result
+}
+
+// choice compiles a CASE.
+func (s *scope) choice(e *expr.Expr) compute {
+	var tests []test
+	var branches []branch
+	for i := 0; i+1 < len(e.Args); i += 2 {
+		tests = append(tests, s.test(e.Args[i], true))
+		branches = append(branches, s.branch(e.Args[i+1]))
+	}
+	otherwise, merged := s.branch(e.Args[len(e.Args)-1]), s.merger(e.Type)
+	var openSpace, takenSpace vector.Mask
+	return func() (*vector.Vector, error) {
+		merged.start(s.batch)
+		open := openSpace.Full(s.batch.Len)
+		for i := 0; i < len(tests) && open.Any(); i++ {
+			taken := takenSpace.CopyOf(open)
+			if err := tests[i](taken); err != nil {
+				return nil, err
+			}
+			if err := merged.take(branches[i], taken); err != nil {
+				return nil, err
+			}
+			open.AndNot(taken)
+		}
+		if err := merged.take(otherwise, open); err != nil {
+			return nil, err
+		}
+		return merged.finish(), nil
+	}
+}
+
+func (s *scope) coalesce(e *expr.Expr) compute {
+	branches := make([]branch, len(e.Args))
+	for i, arg := range e.Args {
+		branches[i] = s.branch(arg)
+	}
+	merged := s.merger(e.Type)
+	var openSpace vector.Mask
+	return func() (*vector.Vector, error) {
+		merged.start(s.batch)
+		open := openSpace.Full(s.batch.Len)
+		for _, b := range branches {
+			if err := merged.take(b, open); err != nil {
+				return nil, err
+			}
+			open.AndNot(merged.valid)
+		}
+		return merged.finish(), nil
+	}
+}

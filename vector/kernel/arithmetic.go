@@ -1,12 +1,14 @@
 package kernel
 
+import "unsafe"
+
 // The arithmetic kernels wrap on overflow: callers rule it out from value
 // ranges first. dst may be one of the inputs.
 
 // Add sets dst to a+b.
 func Add(dst, a, b []int64) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
+	for i := addTwin(dst, a, b); i < len(dst); i++ {
 		dst[i] = a[i] + b[i]
 	}
 }
@@ -14,7 +16,7 @@ func Add(dst, a, b []int64) {
 // Sub sets dst to a-b.
 func Sub(dst, a, b []int64) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
+	for i := subTwin(dst, a, b); i < len(dst); i++ {
 		dst[i] = a[i] - b[i]
 	}
 }
@@ -22,7 +24,7 @@ func Sub(dst, a, b []int64) {
 // Mul sets dst to a*b.
 func Mul(dst, a, b []int64) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
+	for i := mulTwin(dst, a, b); i < len(dst); i++ {
 		dst[i] = a[i] * b[i]
 	}
 }
@@ -30,22 +32,28 @@ func Mul(dst, a, b []int64) {
 // MulAdd sets dst to a*factor+b.
 func MulAdd(dst, a []int64, factor int64, b []int64) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
+	for i := mulAddTwin(dst, a, b, factor); i < len(dst); i++ {
 		dst[i] = a[i]*factor + b[i]
 	}
 }
 
 // Sum adds values up.
-func Sum(values []int64) (sum int64) {
-	for _, v := range values {
+func Sum(values []int64) int64 {
+	done, sum := sumTwin(values)
+	for _, v := range values[done:] {
 		sum += v
 	}
 	return sum
 }
 
 // SumMasked adds up the values whose bits are set in mask.
-func SumMasked(values []int64, mask []uint64) (sum int64) {
-	for w, word := range mask {
+func SumMasked(values []int64, mask []uint64) int64 {
+	w, sum := sumMaskedTwin(within(mask, len(values)), unsafe.SliceData(values), len(values))
+	for ; w < len(mask); w++ {
+		word := mask[w]
+		if word == 0 {
+			continue
+		}
 		for i, v := range block(values, w) {
 			sum += v & -int64(word>>(i&63)&1)
 		}
@@ -58,8 +66,11 @@ func MinMax(values []int64) (lo, hi int64) {
 	if len(values) == 0 {
 		return 0, 0
 	}
-	lo, hi = values[0], values[0]
-	for _, v := range values {
+	done, lo, hi := minMaxTwin(values)
+	if done == 0 {
+		lo, hi = values[0], values[0]
+	}
+	for _, v := range values[done:] {
 		lo, hi = min(lo, v), max(hi, v)
 	}
 	return lo, hi

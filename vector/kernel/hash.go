@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 const (
 	multiplierA = 0x9E3779B97F4A7C15
 	multiplierB = 0xD6E8FEB86659FD93
@@ -15,16 +17,16 @@ func mix(x uint64) uint64 {
 // Hash writes a hash of each key.
 func Hash(dst []uint64, keys []int64) {
 	dst = dst[:len(keys)]
-	for i, key := range keys {
-		dst[i] = mix(uint64(key))
+	for i := hashTwin(dst, keys); i < len(keys); i++ {
+		dst[i] = mix(uint64(keys[i]))
 	}
 }
 
 // HashMore folds one more key into each hash.
 func HashMore(hashes []uint64, keys []int64) {
 	hashes = hashes[:len(keys)]
-	for i, key := range keys {
-		hashes[i] = mix(hashes[i] + uint64(key))
+	for i := hashMoreTwin(hashes, keys); i < len(keys); i++ {
+		hashes[i] = mix(hashes[i] + uint64(keys[i]))
 	}
 }
 
@@ -35,7 +37,7 @@ const cachedSlots = 32 << 10
 // misses of a batch overlap instead of following one another.
 func Prefetch(table, hashes []uint64, shift uint) {
 	if len(table) > cachedSlots {
-		touch(table, hashes, shift)
+		touch(table, hashes[prefetchTwin(unsafe.SliceData(table), hashes, shift):], shift)
 	}
 }
 

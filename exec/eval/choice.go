@@ -14,9 +14,25 @@ type branch struct {
 	selector *vector.Selector
 }
 
+func (b branch) run(batch *vector.Batch, rows []uint32) (*vector.Vector, error) {
+	if len(rows) < batch.Len {
+		batch = b.selector.Select(batch, rows)
+	}
+	b.scope.start(batch)
+	return b.value.get()
+}
+
 func (s *scope) branch(e *expr.Expr) branch {
 	inner := s.nested()
 	return branch{scope: inner, value: inner.flat(e), selector: vector.NewSelector(s.arena)}
+}
+
+func (s *scope) branches(exprs []*expr.Expr) []branch {
+	branches := make([]branch, len(exprs))
+	for i, e := range exprs {
+		branches[i] = s.branch(e)
+	}
+	return branches
 }
 
 // merger assembles one vector from the results of branches.
@@ -42,15 +58,10 @@ func (m *merger) start(batch *vector.Batch) {
 // take sets the rows in mask to the value of b, and has to reach every row before finish.
 func (m *merger) take(b branch, mask vector.Bitmap) error {
 	rows := mask.Rows(m.rows.Rows(vector.BatchSize))
-	switch len(rows) {
-	case 0:
+	if len(rows) == 0 {
 		return nil
-	case m.batch.Len:
-		b.scope.start(m.batch)
-	default:
-		b.scope.start(b.selector.Select(m.batch, rows))
 	}
-	v, err := b.value.get()
+	v, err := b.run(m.batch, rows)
 	if err != nil {
 		return err
 	}
@@ -141,11 +152,7 @@ func (s *scope) choice(e *expr.Expr) compute {
 }
 
 func (s *scope) coalesce(e *expr.Expr) compute {
-	branches := make([]branch, len(e.Args))
-	for i, arg := range e.Args {
-		branches[i] = s.branch(arg)
-	}
-	merged := s.merger(e.Type)
+	branches, merged := s.branches(e.Args), s.merger(e.Type)
 	var openSpace vector.Mask
 	return func() (*vector.Vector, error) {
 		merged.start(s.batch)

@@ -14,7 +14,7 @@ func (s *scope) in(e *expr.Expr, want bool) test {
 		value, err := Fold(item)
 		switch {
 		case err != nil:
-			s.fail(err)
+			return failing(err)
 		case !value.Null:
 			values = append(values, value)
 		case !want: // beside a NULL, a value that is not found is unknown
@@ -30,6 +30,16 @@ func (s *scope) in(e *expr.Expr, want bool) test {
 		return err
 	}
 	return all([]test{s.isNull(e.Args[0], false), whether(found, want)})
+}
+
+// failing raises err only if some row reaches it.
+func failing(err error) test {
+	return func(mask vector.Bitmap) error {
+		if mask.Any() {
+			return err
+		}
+		return nil
+	}
 }
 
 func memberTest(t vector.Type, values []vector.Value, buf *vector.Buffer) func(vector.Bitmap, *vector.Vector) {

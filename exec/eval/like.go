@@ -137,7 +137,7 @@ func (s *scope) likePattern(text *expr.Expr, p pattern) test {
 func rowsContaining(v *vector.Vector, needle string, space *vector.Mask) vector.Bitmap {
 	found := space.Empty(v.Len)
 	offsets, bytes := v.Packed()
-	text := vector.View(bytes)
+	text := vector.View(bytes[:offsets[v.Len]])
 	for row := 0; row < v.Len; row++ {
 		at := kernel.Index(text[offsets[row]:], needle)
 		if at < 0 {

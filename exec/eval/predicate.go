@@ -20,7 +20,8 @@ type Predicate struct {
 // CompilePredicate returns the predicate for e.
 func CompilePredicate(arena *vector.Arena, e *expr.Expr) (*Predicate, error) {
 	s := newScope(arena)
-	return &Predicate{scope: s, test: s.test(e, true)}, *s.err
+	p := &Predicate{scope: s, test: s.test(e, true)}
+	return p, *s.err
 }
 
 // Keep clears the bits of mask for the rows of batch that fail.
@@ -78,6 +79,8 @@ func (s *scope) leafTest(e *expr.Expr, want bool) test {
 	case e.Op == expr.Same:
 		bothNull := all([]test{s.isNull(e.Args[0], true), s.isNull(e.Args[1], true)})
 		return whether(some([]test{s.comparison(expr.Equal, e.Args[0], e.Args[1]), bothNull}), want)
+	case e.Op == expr.Not:
+		return s.comparison(expr.Equal, e.Args[0], boolean(!want))
 	case e.Op == expr.IsNull:
 		return s.isNull(e.Args[0], want)
 	case e.Op == expr.In:
@@ -85,8 +88,10 @@ func (s *scope) leafTest(e *expr.Expr, want bool) test {
 	case e.Op == expr.Like:
 		return s.like(e, want)
 	}
-	return s.comparison(expr.Equal, e, expr.Literal(vector.BoolType, vector.BoolValue(want)))
+	return s.comparison(expr.Equal, e, boolean(want))
 }
+
+func boolean(b bool) *expr.Expr { return expr.Literal(vector.BoolType, vector.BoolValue(b)) }
 
 // guarded compiles a test whose arguments are computed for the rows in the mask alone.
 func (s *scope) guarded(e *expr.Expr, want bool) test {
@@ -160,48 +165,6 @@ func (s *scope) isNull(e *expr.Expr, want bool) test {
 		}
 		return err
 	}, !want)
-}
-
-// truthValue computes a BOOLEAN column from the tests for its two values.
-func (s *scope) truthValue(e *expr.Expr) compute {
-	compile := s.leafTest // every row is wanted, so arguments need no guard, and both tests share them
-	if e.Op == expr.And || e.Op == expr.Or || e.Op == expr.Not {
-		compile = s.testRows
-	}
-	isTrue, isFalse, buf := compile(e, true), compile(e, false), s.arena.Buffer()
-	if e.Volatile() && e.Op <= expr.Not { // both tests must see one outcome
-		isTrue, isFalse = s.settled(e, true), s.settled(e, false)
-	}
-	var space vector.Mask
-	return func() (*vector.Vector, error) {
-		n := s.batch.Len
-		trues, valid := space.Full(n), buf.Mask.Full(n)
-		if err := isTrue(trues); err != nil {
-			return nil, err
-		}
-		valid.AndNot(trues)
-		if err := isFalse(valid); err != nil {
-			return nil, err
-		}
-		valid.Or(trues)
-		buf.Vector = buf.Booleans(trues, n)
-		if valid.Count() < n {
-			buf.Vector.Valid = valid
-		}
-		return &buf.Vector, nil
-	}
-}
-
-// settled tests a connective over the values of its arguments, each computed once.
-func (s *scope) settled(e *expr.Expr, want bool) test {
-	terms := make([]test, len(e.Args))
-	for i, arg := range e.Args {
-		terms[i] = s.comparison(expr.Equal, arg, expr.Literal(vector.BoolType, vector.BoolValue(want != (e.Op == expr.Not))))
-	}
-	if (e.Op == expr.And) == want {
-		return all(terms)
-	}
-	return some(terms)
 }
 
 // keepWhere clears the bits of mask for the rows that fail keep. It is for tests that cost far more than a call.

@@ -186,6 +186,8 @@ func (s *scope) compileRows(e *expr.Expr) compute {
 		return s.choice(e)
 	case expr.Coalesce:
 		return s.coalesce(e)
+	case expr.And, expr.Or:
+		return s.connective(e)
 	default:
 		return s.truthValue(e)
 	}

@@ -35,12 +35,14 @@ func (g *generator) eachWord(step op, cursors []scalar, body func(w word)) scala
 	return i
 }
 
+// ahead is how many bytes before a scan its memory is asked for. That may be
+// past the end of a slice, where a prefetch is harmless: it never faults.
+const ahead = 4096
+
 // readAhead asks for the memory that a scan will reach some words from now.
 func (g *generator) readAhead(values scalar, size int) {
 	for line := range size {
-		if ahead > 0 {
-			g.PREFETCHT0(at(values, ahead+64*line))
-		}
+		g.PREFETCHT0(at(values, ahead+64*line))
 	}
 }
 

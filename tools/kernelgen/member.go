@@ -209,10 +209,15 @@ func (m member) gathered(w word) scalar {
 	const indexes = 64 * 4
 	for part := range m.parts() {
 		v := m.apply(m.VPSRLD, imm(5), m.load(4, m.offsetsOf(part), nil))
-		if m.avx512 { // spare the rows already dropped a cache miss
-			v = m.apply(binary(m.VMOVDQU32_Z), v, m.lanes(w, 4, part))
+		to := m.offsetsOf(part).Offset(indexes)
+		if !m.avx512 {
+			m.move(v, to)
+			continue
 		}
-		m.move(v, m.offsetsOf(part).Offset(indexes))
+		v = m.apply(binary(m.VMOVDQU32_Z), v, m.lanes(w, 4, part)) // spares the rows already dropped a cache miss
+		// Narrow loads get their data sooner from two halves.
+		m.VMOVDQU32(v.AsY(), to)
+		m.VEXTRACTI64X4(imm(1), v, to.Offset(32))
 	}
 	return m.testBits(func(part int) vector { return m.gather(4, m.set, m.offsetsOf(part).Offset(indexes)) })
 }

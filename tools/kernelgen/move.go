@@ -39,7 +39,7 @@ func widen(g *generator, size int, wide, narrow mem, lanes op) {
 		g.store(g.apply(binary(pick(size, g.VPMOVSXBQ_Z, g.VPMOVSXWQ_Z, g.VPMOVSXDQ_Z, nil)), narrow, lanes), wide, lanes)
 		return
 	}
-	if ahead > 0 && narrow.Disp%64 == 0 {
+	if narrow.Disp%64 == 0 {
 		g.PREFETCHT0(narrow.Offset(ahead))
 	}
 	g.store(g.apply(pick(size, g.VPMOVSXBQ, g.VPMOVSXWQ, g.VPMOVSXDQ, nil), narrow), wide, nil)
@@ -131,9 +131,6 @@ func (t gatherer) windowed(size int, lasts vector, outOfRange label) {
 	t.stride(t.i, t.n, gatherStep, func() {
 		miss, next := t.newLabel("miss"), t.newLabel("next")
 		start := t.loadIndex(t.row(0))
-		if ahead > 0 {
-			t.PREFETCHT0(element(t.src, start, size).Offset(ahead))
-		}
 		t.CMPQ(start, latest)
 		t.JHI(miss)
 		rows := t.ZMM()

@@ -1,11 +1,11 @@
 package main
 
 // indexTwin compares the needle's first, middle and last bytes with a vector of
-// positions at a time, and the whole needle only where all three agree. It
-// returns how many positions it ruled out, and 1 if the next is a match. With no
-// match it rules out all or none. The needle has 2 to 64 bytes, and the text no fewer.
+// positions at a time, and the whole needle only where all three agree. Unlike
+// the other twins it does the whole job. The needle has 2 to 64 bytes, and can
+// begin at one position of the text or more: in AVX2, at 32 or more.
 func indexTwin(g *generator) {
-	g.twin("indexTwin", "(text, needle string) (skipped, found int)", func() []scalar {
+	g.twin("indexTwin", "(text, needle string) (position int)", func() []scalar {
 		s := search{generator: g, text: g.base("text"), needle: g.base("needle"), size: g.length("needle")}
 		return s.write()
 	})
@@ -39,7 +39,7 @@ func (s search) write() []scalar {
 		s.wholeLanes = s.firstLanes(s.size)
 		s.whole = s.load(1, at(s.needle, 0), s.wholeLanes)
 	}
-	positions, found, end := s.length("text"), s.constant(0), s.newLabel("end")
+	positions := s.length("text")
 	s.SUBQ(last, positions)
 	s.i, s.matched = s.constant(0), s.newLabel("matched")
 	s.stride(s.i, positions, s.width(), func() { s.block(nil) })
@@ -47,18 +47,13 @@ func (s search) write() []scalar {
 		rest := s.copyOf(positions)
 		s.SUBQ(s.i, rest)
 		s.block(s.firstLanes(rest))
-	} else { // the last block overlaps the one before, if there was one
-		s.TESTQ(s.i, s.i)
-		s.JEQ(end)
+	} else { // the last block overlaps the one before
 		s.LEAQ(at(positions, -s.width()), s.i)
 		s.block(nil)
 	}
-	s.MOVQ(positions, s.i)
-	s.JMP(end)
+	s.MOVQ(s.constant(-1), s.i)
 	s.place(s.matched)
-	s.INCQ(found)
-	s.place(end)
-	return []scalar{s.i, found}
+	return []scalar{s.i}
 }
 
 // block tries the positions from i on. At a match it moves i there, and jumps to matched.
@@ -70,9 +65,6 @@ func (s search) block(lanes op) {
 			v = s.or(v, differences)
 		}
 		differences = v
-	}
-	if ahead > 0 && lanes == nil {
-		s.PREFETCHT0(element(s.text, s.i, 1).Offset(ahead))
 	}
 	candidates, none := s.GP64(), s.newLabel("none")
 	switch {

@@ -138,14 +138,9 @@ func (g *generator) eachVector(n scalar, body func(i scalar, offset int, lanes o
 }
 
 // gather returns table[indexes[i]] in each lane of 4 or 8 bytes. indexes are in
-// memory, as wide as the lanes and below 2^32.
+// memory, as wide as the lanes and below 2^32. Ordinary loads beat the gather
+// instructions on AMD Zen 5.
 func (g *generator) gather(size int, table scalar, indexes mem) vector {
-	if hardware && g.avx512 {
-		v, k := g.splat(8, 0), g.K()
-		g.KXNORW(reg.K0, reg.K0, k)
-		pick(size, nil, nil, g.VPGATHERDD, g.VPGATHERQQ)(mem{Base: table, Index: g.load(8, indexes, nil), Scale: uint8(size)}, k, v)
-		return v
-	}
 	entry := func(lane int) mem { return element(table, g.loadIndex(indexes.Offset(lane*size)), size) }
 	var fill func(first, bytes int) vector
 	fill = func(first, bytes int) vector {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unsafe"
 )
 
 const (
@@ -37,6 +38,7 @@ func nth[T any](values []T, turn int) []T { return values[turn*batch&(len(values
 
 // masks returns a source of fresh masks with a share of their bits set.
 func masks(percent int) func(turn int) []uint64 {
+	const turns = 16 * turns // masks are small
 	random, all, mask := seeded(), make([]uint64, turns*batch/64), make([]uint64, batch/64)
 	for i := range turns * batch {
 		all[i/64] |= bit(random.IntN(100) < percent) << (i % 64)
@@ -122,6 +124,7 @@ func BenchmarkFromMemory(b *testing.B) {
 	measure(b, "RangeMask", func(turn int) { RangeMask(full(turn), cold(), 20, 6000) })
 	measure(b, "MemberMask", func(turn int) { MemberMask(full(turn), cold(), set, 0) })
 	measure(b, "Widen", func(int) { Widen(wide, cold()) })
+	measure(b, "Index", func(int) { wide[0] = int64(Index(unsafe.String(start(cold()), 4*batch), "special")) })
 	measure(b, "Gather15%", func(turn int) { Gather(wide, cold(), rows[turn%turns]) })
 }
 

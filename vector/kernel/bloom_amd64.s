@@ -3,7 +3,7 @@
 //go:build amd64 && !purego
 
 // func bloomTwin(mask []uint64, keys *int64, n int, filter *uint64, shift uint) (words int)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, CMOV
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, CMOV, MMX+
 TEXT ·bloomTwin(SB), $2176-64
 	CMPB         ·level+0(SB), $0x01
 	JEQ          avx2
@@ -30,6 +30,14 @@ loop1:
 	MOVQ         (BX)(DI*8), R8
 	TESTQ        R8, R8
 	JEQ          skip3
+	PREFETCHT0   4096(AX)
+	PREFETCHT0   4160(AX)
+	PREFETCHT0   4224(AX)
+	PREFETCHT0   4288(AX)
+	PREFETCHT0   4352(AX)
+	PREFETCHT0   4416(AX)
+	PREFETCHT0   4480(AX)
+	PREFETCHT0   4544(AX)
 	KMOVB        (BX)(DI*8), K1
 	VMOVDQU64.Z  (AX), K1, Z3
 	VPSRLQ       $0x20, Z3, Z4
@@ -379,6 +387,14 @@ loop4:
 	MOVQ         (BX)(DI*8), R8
 	TESTQ        R8, R8
 	JEQ          skip6
+	PREFETCHT0   4096(AX)
+	PREFETCHT0   4160(AX)
+	PREFETCHT0   4224(AX)
+	PREFETCHT0   4288(AX)
+	PREFETCHT0   4352(AX)
+	PREFETCHT0   4416(AX)
+	PREFETCHT0   4480(AX)
+	PREFETCHT0   4544(AX)
 	VMOVDQU      (AX), Y3
 	VPSRLQ       $0x20, Y3, Y4
 	VPXOR        Y3, Y4, Y3

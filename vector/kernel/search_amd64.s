@@ -2,9 +2,9 @@
 
 //go:build amd64 && !purego
 
-// func indexTwin(text string, needle string) (skipped int, found int)
+// func indexTwin(text string, needle string) (position int)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2
-TEXT ·indexTwin(SB), $8-48
+TEXT ·indexTwin(SB), $0-40
 	CMPB         ·level+0(SB), $0x01
 	JEQ          avx2
 	JLT          portable
@@ -26,89 +26,83 @@ TEXT ·indexTwin(SB), $8-48
 	KMOVQ        R9, K1
 	VMOVDQU8.Z   (CX), K1, Z3
 	MOVQ         text_len+8(FP), CX
-	MOVQ         $+0, DX
 	SUBQ         BX, CX
-	MOVQ         $+0, BX
-	LEAQ         -64(CX), R9
-	JMP          test4
+	MOVQ         $+0, DX
+	LEAQ         -64(CX), BX
+	JMP          test3
 
-loop3:
-	VMOVDQU64 (R8)(BX*1), Z4
+loop2:
+	VMOVDQU64 (R8)(DX*1), Z4
 	VPXORQ    Z4, Z0, Z4
-	VMOVDQU64 (DI)(BX*1), Z5
+	VMOVDQU64 (DI)(DX*1), Z5
 	VPXORQ    Z5, Z1, Z5
 	VPORQ     Z5, Z4, Z4
-	VMOVDQU64 (SI)(BX*1), Z5
+	VMOVDQU64 (SI)(DX*1), Z5
 	VPXORQ    Z5, Z2, Z5
 	VPORQ     Z5, Z4, Z4
 	VPTESTNMB Z4, Z4, K2
-	KMOVQ     K2, R10
-	TESTQ     R10, R10
-	JEQ       none5
+	KMOVQ     K2, R9
+	TESTQ     R9, R9
+	JEQ       none4
 
-bit6:
-	TZCNTQ     R10, R11
-	ADDQ       BX, R11
-	VMOVDQU8.Z (AX)(R11*1), K1, Z4
+bit5:
+	TZCNTQ     R9, R10
+	ADDQ       DX, R10
+	VMOVDQU8.Z (AX)(R10*1), K1, Z4
 	VPCMPB     $0x04, Z4, Z3, K2
 	KORTESTQ   K2, K2
-	JNE        differs7
-	MOVQ       R11, BX
-	JMP        matched2
+	JNE        differs6
+	MOVQ       R10, DX
+	JMP        matched1
 
-differs7:
-	BLSRQ R10, R10
-	JNE   bit6
+differs6:
+	BLSRQ R9, R9
+	JNE   bit5
 
-none5:
-	ADDQ $0x00000040, BX
+none4:
+	ADDQ $0x00000040, DX
 
-test4:
-	CMPQ       BX, R9
-	JLE        loop3
-	MOVQ       CX, R9
-	SUBQ       BX, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K2
-	VMOVDQU8.Z (R8)(BX*1), K2, Z4
+test3:
+	CMPQ       DX, BX
+	JLE        loop2
+	SUBQ       DX, CX
+	MOVQ       $-1, BX
+	BZHIQ      CX, BX, BX
+	KMOVQ      BX, K2
+	VMOVDQU8.Z (R8)(DX*1), K2, Z4
 	VPXORQ     Z4, Z0, Z0
-	VMOVDQU8.Z (DI)(BX*1), K2, Z4
+	VMOVDQU8.Z (DI)(DX*1), K2, Z4
 	VPXORQ     Z4, Z1, Z1
 	VPORQ      Z1, Z0, Z0
-	VMOVDQU8.Z (SI)(BX*1), K2, Z1
+	VMOVDQU8.Z (SI)(DX*1), K2, Z1
 	VPXORQ     Z1, Z2, Z1
 	VPORQ      Z1, Z0, Z0
 	VPTESTNMB  Z0, Z0, K2, K2
-	KMOVQ      K2, SI
-	TESTQ      SI, SI
-	JEQ        none8
+	KMOVQ      K2, CX
+	TESTQ      CX, CX
+	JEQ        none7
 
-bit9:
-	TZCNTQ     SI, DI
-	ADDQ       BX, DI
-	VMOVDQU8.Z (AX)(DI*1), K1, Z0
+bit8:
+	TZCNTQ     CX, BX
+	ADDQ       DX, BX
+	VMOVDQU8.Z (AX)(BX*1), K1, Z0
 	VPCMPB     $0x04, Z0, Z3, K2
 	KORTESTQ   K2, K2
-	JNE        differs10
-	MOVQ       DI, BX
-	JMP        matched2
+	JNE        differs9
+	MOVQ       BX, DX
+	JMP        matched1
 
-differs10:
-	BLSRQ SI, SI
-	JNE   bit9
+differs9:
+	BLSRQ CX, CX
+	JNE   bit8
 
-none8:
-	MOVQ CX, BX
-	JMP  end1
+none7:
+	MOVQ $-1, AX
+	MOVQ AX, DX
 
-matched2:
-	INCQ DX
-
-end1:
+matched1:
 	VZEROUPPER
-	MOVQ BX, skipped+32(FP)
-	MOVQ DX, found+40(FP)
+	MOVQ DX, position+32(FP)
 	RET
 
 avx2:
@@ -126,13 +120,12 @@ avx2:
 	LEAQ         (AX)(BX*1), SI
 	VPBROADCASTB (CX)(BX*1), Y2
 	MOVQ         text_len+8(FP), R9
-	MOVQ         $+0, R10
 	SUBQ         BX, R9
 	MOVQ         $+0, BX
-	LEAQ         -32(R9), R11
-	JMP          test14
+	LEAQ         -32(R9), R10
+	JMP          test12
 
-loop13:
+loop11:
 	VMOVDQU   (R8)(BX*1), Y3
 	VPXOR     Y3, Y0, Y3
 	VMOVDQU   (DI)(BX*1), Y4
@@ -143,37 +136,35 @@ loop13:
 	VPOR      Y4, Y3, Y3
 	VPXOR     Y3, Y3, Y4
 	VPCMPEQB  Y3, Y4, Y3
-	VPMOVMSKB Y3, R12
-	TESTQ     R12, R12
-	JEQ       none15
+	VPMOVMSKB Y3, R11
+	TESTQ     R11, R11
+	JEQ       none13
 
-bit16:
-	TZCNTQ R12, R13
-	ADDQ   BX, R13
-	LEAQ   -2(DX), R14
-	LEAQ   (AX)(R13*1), R15
+bit14:
+	TZCNTQ R11, R12
+	ADDQ   BX, R12
+	LEAQ   -2(DX), R13
+	LEAQ   (AX)(R12*1), R14
 
-pair18:
-	MOVWLZX (R15)(R14*1), BP
-	CMPW    BP, (CX)(R14*1)
-	JNE     differs17
-	SUBQ    $0x02, R14
-	JGE     pair18
-	MOVQ    R13, BX
-	JMP     matched12
+pair16:
+	MOVWLZX (R14)(R13*1), R15
+	CMPW    R15, (CX)(R13*1)
+	JNE     differs15
+	SUBQ    $0x02, R13
+	JGE     pair16
+	MOVQ    R12, BX
+	JMP     matched10
 
-differs17:
-	BLSRQ R12, R12
-	JNE   bit16
+differs15:
+	BLSRQ R11, R11
+	JNE   bit14
 
-none15:
+none13:
 	ADDQ $0x00000020, BX
 
-test14:
-	CMPQ      BX, R11
-	JLE       loop13
-	TESTQ     BX, BX
-	JEQ       end11
+test12:
+	CMPQ      BX, R10
+	JLE       loop11
 	LEAQ      -32(R9), BX
 	VMOVDQU   (R8)(BX*1), Y3
 	VPXOR     Y3, Y0, Y0
@@ -187,42 +178,37 @@ test14:
 	VPCMPEQB  Y0, Y1, Y0
 	VPMOVMSKB Y0, SI
 	TESTQ     SI, SI
-	JEQ       none19
+	JEQ       none17
 
-bit20:
+bit18:
 	TZCNTQ SI, DI
 	ADDQ   BX, DI
 	LEAQ   -2(DX), R8
-	LEAQ   (AX)(DI*1), R11
+	LEAQ   (AX)(DI*1), R9
 
-pair22:
-	MOVWLZX (R11)(R8*1), R12
-	CMPW    R12, (CX)(R8*1)
-	JNE     differs21
+pair20:
+	MOVWLZX (R9)(R8*1), R10
+	CMPW    R10, (CX)(R8*1)
+	JNE     differs19
 	SUBQ    $0x02, R8
-	JGE     pair22
+	JGE     pair20
 	MOVQ    DI, BX
-	JMP     matched12
+	JMP     matched10
 
-differs21:
+differs19:
 	BLSRQ SI, SI
-	JNE   bit20
+	JNE   bit18
 
-none19:
-	MOVQ R9, BX
-	JMP  end11
+none17:
+	MOVQ $-1, AX
+	MOVQ AX, BX
 
-matched12:
-	INCQ R10
-
-end11:
+matched10:
 	VZEROUPPER
-	MOVQ BX, skipped+32(FP)
-	MOVQ R10, found+40(FP)
+	MOVQ BX, position+32(FP)
 	RET
 
 portable:
 	MOVQ $+0, AX
-	MOVQ AX, skipped+32(FP)
-	MOVQ AX, found+40(FP)
+	MOVQ AX, position+32(FP)
 	RET

@@ -67,7 +67,7 @@ func memberTwin(mask []uint64, values *byte, n, size int, set *uint64, base, las
 func rangeTwin(mask []uint64, values *byte, n, size int, lo, span int64) (words int)
 
 //go:noescape
-func indexTwin(text, needle string) (skipped, found int)
+func indexTwin(text, needle string) (position int)
 
 //go:noescape
 func selectTwin(dst []uint32, mask []uint64, base int, positions *[256][8]uint8, ascending *[64]uint8) (words, n int)

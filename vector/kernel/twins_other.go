@@ -86,7 +86,7 @@ func rangeTwin(mask []uint64, values *byte, n, size int, lo, span int64) (words 
 	return
 }
 
-func indexTwin(text, needle string) (skipped, found int) {
+func indexTwin(text, needle string) (position int) {
 	return
 }
 

@@ -211,6 +211,9 @@ func (b *Builder) appendPacked(v *Vector) (err error) {
 		return nil
 	}
 	strings := b.scratch.ReadStrings(v)
+	if valid := b.scratch.Validity(v); valid != nil {
+		strings = blankNulls(b.scratch.Strings(v.Len), strings, valid)
+	}
 	size := 0
 	for _, s := range strings {
 		size += len(s)
@@ -220,6 +223,17 @@ func (b *Builder) appendPacked(v *Vector) (err error) {
 	}
 	pack(b.offsets[first:], b.text, end, strings)
 	return nil
+}
+
+// blankNulls keeps whatever lies under a NULL from taking up room.
+func blankNulls(dst, strings []string, valid Bitmap) []string {
+	for i, s := range strings {
+		if !valid.Get(i) {
+			s = ""
+		}
+		dst[i] = s
+	}
+	return dst
 }
 
 // pack copies strings into text from position end on, noting where each one ends.

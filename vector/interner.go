@@ -16,6 +16,7 @@ type Interner struct {
 
 	source      *Dictionary // the dictionary last seen
 	translation []int32     // the ID of each of its entries, or -1 before its first use
+	unchanged   int         // entries whose ID is known to be their own code
 }
 
 // NewInterner returns an empty interner whose memory belongs to arena.
@@ -73,14 +74,17 @@ func (t *Interner) translate(ids []int64, v *Vector) (err error) {
 		if t.translation, err = Resize(t.arena, t.translation, entries.Len); err != nil {
 			return err
 		}
-		t.source = v.Dict
+		t.source, t.unchanged = v.Dict, 0
 		Fill(t.translation, -1)
+	}
+	v.CopyInts(ids)
+	if t.unchanged == entries.Len { // usual, since most dictionaries are in order of arrival too
+		return nil
 	}
 	if err := t.directory.Reserve(t.Len() + min(v.Len, entries.Len)); err != nil {
 		return err
 	}
 	translation := t.translation
-	v.CopyInts(ids)
 	for i, code := range ids {
 		id := translation[code]
 		if id < 0 {
@@ -88,7 +92,9 @@ func (t *Interner) translate(ids []int64, v *Vector) (err error) {
 			if id, err = t.find(s, xxh3.HashString(s)); err != nil {
 				return err
 			}
-			translation[code] = id
+			if translation[code] = id; int64(id) == code {
+				t.unchanged++
+			}
 		}
 		ids[i] = int64(id)
 	}
@@ -111,6 +117,7 @@ func (t *Interner) find(s string, hash uint64) (id int32, err error) {
 		return 0, err
 	}
 	if t.offsets, err = Resize(t.arena, t.offsets, next+2); err != nil {
+		t.text = t.text[:end]
 		return 0, err
 	}
 	copy(t.text[end:], s)

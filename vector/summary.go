@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strings"
@@ -72,12 +73,7 @@ func summarize(v *Vector, nulls int, use Use, scratch *Buffer) Summary {
 	if v.Dict != nil {
 		v = &v.Dict.Entries // far fewer, and they cover every value
 	}
-	s.Sketch = new(Sketch)
-	var hashes [BatchSize]uint64
-	v.eachBatch(func(_ int, part *Vector) {
-		Hash(hashes[:part.Len], part, scratch)
-		s.Sketch.add(hashes[:part.Len])
-	})
+	s.Sketch = sketchOf(v, scratch)
 	switch {
 	case narrow && nulls == 0:
 		s.Sorted, s.Unique = ascends(v, scratch)
@@ -121,9 +117,7 @@ func (s *Summary) measureRange(v *Vector, scratch *Buffer) {
 			s.include(Value{Float: FloatFromKey(lo)})
 			s.include(Value{Float: FloatFromKey(hi)})
 		default:
-			lo, hi := extremes(scratch.ReadStrings(part), part.Valid, s.Min.Text, func(a, b string) bool { return a < b })
-			s.include(Value{Text: lo})
-			s.include(Value{Text: hi})
+			s.includeText(scratch.ReadStrings(part), part.Valid)
 		}
 	})
 	const longestBound = 256
@@ -131,6 +125,30 @@ func (s *Summary) measureRange(v *Vector, scratch *Buffer) {
 		s.HasRange, s.Min, s.Max = false, Value{}, Value{}
 	}
 	s.Min.Text, s.Max.Text = strings.Clone(s.Min.Text), strings.Clone(s.Max.Text)
+}
+
+func (s *Summary) includeText(values []string, valid Bitmap) {
+	lo, hi := textPrefix(s.Min.Text), textPrefix(s.Max.Text)
+	for i, value := range values {
+		if prefix := textPrefix(value); prefix > lo && prefix < hi || valid != nil && !valid.Get(i) {
+			continue
+		}
+		if value < s.Min.Text {
+			s.Min.Text, lo = value, textPrefix(value)
+		} else if value > s.Max.Text {
+			s.Max.Text, hi = value, textPrefix(value)
+		}
+	}
+}
+
+// textPrefix orders strings as their first eight bytes do, which settles most comparisons.
+func textPrefix(s string) uint64 {
+	if len(s) >= 8 {
+		return binary.BigEndian.Uint64([]byte(s[:8]))
+	}
+	var padded [8]byte
+	copy(padded[:], s)
+	return binary.BigEndian.Uint64(padded[:])
 }
 
 func extremes[T Element](values []T, valid Bitmap, seed T, less func(a, b T) bool) (lo, hi T) {
@@ -153,11 +171,28 @@ const sketchBits = 9
 // Summary it never changes.
 type Sketch [1 << sketchBits]uint8
 
-func (s *Sketch) add(hashes []uint64) {
+func sketchOf(v *Vector, scratch *Buffer) *Sketch {
+	// A register's least hash has its most leading zeros, and is cheaper to keep.
+	var least [len(Sketch{})]uint64
+	Fill(least[:], math.MaxUint64)
+	var hashes [BatchSize]uint64
+	v.eachBatch(func(_ int, part *Vector) {
+		Hash(hashes[:part.Len], part, scratch)
+		keepLeast(&least, hashes[:part.Len])
+	})
+	s := new(Sketch)
+	for i, hash := range least {
+		if hash != math.MaxUint64 {
+			s[i] = uint8(bits.LeadingZeros64(hash<<sketchBits|1)) + 1
+		}
+	}
+	return s
+}
+
+func keepLeast(least *[len(Sketch{})]uint64, hashes []uint64) {
 	for _, hash := range hashes {
-		register := &s[hash>>(64-sketchBits)]
-		if rank := uint8(bits.LeadingZeros64(hash<<sketchBits|1)) + 1; rank > *register {
-			*register = rank
+		if register := &least[hash>>(64-sketchBits)]; hash < *register {
+			*register = hash
 		}
 	}
 }

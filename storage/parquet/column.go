@@ -144,8 +144,8 @@ func (d *columnDecoder) readNulls(levels *hybrid, n int) (nullPattern, error) {
 		return nullPattern{present: n}, nil
 	}
 	valid, ranks := d.levels.Mask.Empty(n), d.levels.Rows(n)
-	if greatest, err := levels.read(ranks); err != nil || greatest > 1 {
-		return nullPattern{}, damaged("a page's NULLs cannot be decoded")
+	if err := levels.read(ranks, 2); err != nil {
+		return nullPattern{}, err
 	}
 	var present uint32
 	for w := range valid {

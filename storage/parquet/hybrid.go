@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // hybrid reads small integers that are stored as runs, each either one value
@@ -18,6 +19,7 @@ type hybrid struct {
 	packed  int // values left in a bit-packed run, besides those pending
 	group   [8]uint32
 	pending []uint32 // the rest of a group that a read ended in
+	mask    vector.Mask
 }
 
 // skipRun passes over the next n values if they are one run of value.
@@ -54,8 +56,8 @@ func (h *hybrid) startRun() bool {
 	return true
 }
 
-// read fills dst, and returns the greatest value in it.
-func (h *hybrid) read(dst []uint32) (greatest uint32, err error) {
+// read fills dst, which is at most a batch, with values that must be below limit.
+func (h *hybrid) read(dst []uint32, limit int) error {
 	for rest := dst; len(rest) > 0; {
 		var n int
 		switch {
@@ -73,14 +75,16 @@ func (h *hybrid) read(dst []uint32) (greatest uint32, err error) {
 			h.pending = h.group[:min(h.packed, 8)]
 			h.unpack(h.group[:])
 		case !h.startRun():
-			return 0, errShortPage
+			return errShortPage
 		}
 		rest = rest[n:]
 	}
-	for _, value := range dst {
-		greatest = max(greatest, value)
+	inRange := h.mask.Full(len(dst))
+	kernel.RangeMask(inRange, vector.Reinterpret[int32](dst), 0, int32(max(limit-1, 0)))
+	if limit == 0 || inRange.Count() < len(dst) {
+		return damaged("a page refers to a value that does not exist")
 	}
-	return greatest, nil
+	return nil
 }
 
 func (h *hybrid) unpack(dst []uint32) {
@@ -110,13 +114,10 @@ func (d *dictionaryValues) open(data []byte) error {
 
 func (d *dictionaryValues) next(n int) (vector.Vector, error) {
 	indexes := d.out.Rows(n)
-	greatest, err := d.indexes.read(indexes)
-	switch {
-	case err != nil:
+	if err := d.indexes.read(indexes, d.entries.Len); err != nil {
 		return vector.Vector{}, err
-	case int(greatest) >= d.entries.Len:
-		return vector.Vector{}, damaged("a page asks for entry %d of a dictionary of %d", greatest, d.entries.Len)
-	case d.text != nil:
+	}
+	if d.text != nil {
 		return vector.OfCodes(vector.Reinterpret[int32](indexes), d.text), nil
 	}
 	return d.entries.Pick(indexes), nil

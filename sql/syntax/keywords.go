@@ -1,0 +1,46 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pingcap/tidb/pkg/parser"
+)
+
+// Keywords returns the words of the dialect, sorted and in upper case.
+func Keywords() []string { return slices.Clone(keywords) }
+
+var keywords = strings.Fields(`ALL ANALYZE AND ANTI ANY AS ASC BETWEEN BIGINT BLOB BOOLEAN BY CACHE CASE CAST
+	CREATE CROSS DATE DATETIME DAY DECIMAL DESC DESCRIBE DISTINCT DIV DOUBLE DROP ELSE END ESCAPE EXCEPT EXCLUDE
+	EXISTS EXPLAIN EXTRACT FALSE FETCH FILTER FIRST FROM FULL GROUP HAVING HOUR IF ILIKE IN INNER INSERT INTEGER
+	INTERSECT INTERVAL INTO IS JOIN LAST LATERAL LEFT LIKE LIMIT MINUTE MONTH NATURAL NOT NULL NULLS OFFSET ON OR
+	ORDER OUTER QUARTER REPLACE RIGHT SECOND SELECT SEMI SHOW SMALLINT TABLE TABLES THEN TIME TIMESTAMP TINYINT
+	TRUE TRY_CAST UNCACHE UNION USING VALUES VARCHAR VIEW WEEK WHEN WHERE WITH YEAR`)
+
+// operandLeaders are the words that a value or a name must follow.
+var operandLeaders = setOf(`AND AS BETWEEN BY CASE DISTINCT DIV ELSE EXISTS FROM HAVING ILIKE INTERVAL INTO JOIN LIKE MOD
+	NOT ON OR SELECT TABLE THEN VIEW WHEN WHERE XOR`)
+
+// plainWords are reserved by MySQL, but start no operand, so where one is expected they are names.
+const plainWords = `ADD CALL CHANGE CHARACTER CHECK COLUMN CONSTRAINT CONTINUE CUME_DIST CURSOR DATABASE DELAYED DENSE_RANK
+	EXIT FIRST_VALUE FORCE GENERATED GRANT GROUPS INDEX KEY KEYS KILL LAG LAST_VALUE LEAD LEAVE LINEAR LINES LOAD LOCK LONG
+	MATCH NTILE OPTION OUT PARTITION PERCENT_RANK PRECISION PRIMARY PROCEDURE RANGE RANK READ REFERENCES RELEASE REPEAT
+	REQUIRE ROW ROWS ROW_NUMBER SCHEMA SQL STORED TERMINATED TRIGGER UNTIL USAGE VIRTUAL WINDOW WRITE YEAR_MONTH`
+
+var reserved = func() map[string]bool {
+	words := map[string]bool{}
+	for _, keyword := range parser.Keywords {
+		if keyword.Reserved {
+			words[keyword.Word] = true
+		}
+	}
+	return words
+}()
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

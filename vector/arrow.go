@@ -1,8 +1,10 @@
 package vector
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -60,12 +62,44 @@ func arrowBuffer[T Plain](values []T) *memory.Buffer {
 	return memory.NewBufferBytes(Reinterpret[byte](values))
 }
 
-// fromArrow undoes arrowData. The array has rows, and is not a slice of another.
+// fromArrow undoes arrowData, for an array that has rows and is not a slice of
+// another. It checks all that reading the vector safely depends on.
 func fromArrow(data arrow.ArrayData) (Vector, error) {
-	var v Vector
-	stored, n := data.DataType(), data.Len()
-	coded, isCoded := stored.(*arrow.DictionaryType)
-	if isCoded {
+	v, err := arrowStored(data)
+	if err != nil {
+		return v, err
+	}
+	if data.NullN() > 0 {
+		bits := arrowValues[byte](data, 0)
+		if 8*len(bits) < v.Len {
+			return v, errShortBuffer
+		}
+		v.Valid = make(Bitmap, Words(v.Len)) // Arrow's need not end at a whole word
+		copy(Reinterpret[byte](v.Valid), bits)
+	}
+	if data.DataType().ID() != arrow.DICTIONARY {
+		return v, nil
+	}
+	entries, err := fromArrow(data.Dictionary())
+	if err != nil {
+		return v, err
+	}
+	if entries.Form != Packed || entries.Valid != nil {
+		return v, errors.New("its dictionary holds something other than strings")
+	}
+	if !allBelow(&v, entries.Len) {
+		return v, errors.New("a code lies outside its dictionary")
+	}
+	v.Dict, v.Min, v.Max = &Dictionary{Entries: entries}, 0, int64(entries.Len-1)
+	return v, nil
+}
+
+var errShortBuffer = errors.New("a buffer is too short for its rows")
+
+// arrowStored returns an array's values, or its codes.
+func arrowStored(data arrow.ArrayData) (v Vector, err error) {
+	stored := data.DataType()
+	if coded, ok := stored.(*arrow.DictionaryType); ok {
 		stored = coded.IndexType
 	}
 	switch stored.ID() {
@@ -78,28 +112,45 @@ func fromArrow(data arrow.ArrayData) (Vector, error) {
 	case arrow.INT64:
 		v = arrowInts[int64](data)
 	case arrow.DECIMAL128:
-		v = OfWide(arrowValues[Int128](data, 1)[:n])
+		v = OfWide(arrowValues[Int128](data, 1))
 	case arrow.FLOAT64:
-		v = OfFloats(arrowValues[float64](data, 1)[:n])
+		v = OfFloats(arrowValues[float64](data, 1))
 	case arrow.STRING, arrow.BINARY:
-		v = OfPacked(arrowValues[int32](data, 1)[:n+1], arrowValues[byte](data, 2))
+		return arrowText(data)
 	default:
 		return v, fmt.Errorf("no column is stored as Arrow's %s", stored)
 	}
-	if data.NullN() > 0 {
-		v.Valid = make(Bitmap, Words(n)) // Arrow's need not end at a whole word
-		copy(Reinterpret[byte](v.Valid), arrowValues[byte](data, 0))
+	if v.Len < data.Len() {
+		return v, errShortBuffer
 	}
-	if isCoded {
-		entries, err := fromArrow(data.Dictionary())
-		v.Dict, v.Min, v.Max = &Dictionary{Entries: entries}, 0, int64(entries.Len-1)
-		return v, err
-	}
-	return v, nil
+	return v.Slice(0, data.Len(), nil), nil
 }
 
 func arrowInts[T kernel.Integer](data arrow.ArrayData) Vector {
-	return OfInts(arrowValues[T](data, 1)[:data.Len()], math.MinInt64, math.MaxInt64)
+	return OfInts(arrowValues[T](data, 1), math.MinInt64, math.MaxInt64)
+}
+
+func arrowText(data arrow.ArrayData) (Vector, error) {
+	n, offsets, text := data.Len(), arrowValues[int32](data, 1), arrowValues[byte](data, 2)
+	if len(offsets) <= n {
+		return Vector{}, errShortBuffer
+	}
+	if offsets[0] < 0 || int(offsets[n]) > len(text) || !slices.IsSorted(offsets[:n+1]) {
+		return Vector{}, errors.New("its offsets do not ascend within its text")
+	}
+	return OfPacked(offsets[:n+1], text), nil
+}
+
+// allBelow reports whether every stored integer of v is at least zero and below limit.
+func allBelow(v *Vector, limit int) bool {
+	var ints [BatchSize]int64
+	all := true
+	v.eachBatch(func(_ int, part *Vector) {
+		part.CopyInts(ints[:part.Len])
+		lo, hi := kernel.MinMax(ints[:part.Len])
+		all = all && lo >= 0 && hi < int64(limit)
+	})
+	return all
 }
 
 func arrowValues[T Plain](data arrow.ArrayData, buffer int) []T {

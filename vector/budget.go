@@ -2,6 +2,7 @@ package vector
 
 import (
 	"fmt"
+	"math"
 	"sync/atomic"
 
 	"github.com/volleysql/volley/sqlerr"
@@ -29,7 +30,7 @@ func (b *Budget) Used() int64 { return b.used.Load() }
 
 // Alloc returns size bytes with any contents, aligned to 64.
 func (b *Budget) Alloc(size int) ([]byte, error) {
-	rounded := roundUp(max(size, 1), granule)
+	rounded := roundUp(min(max(size, 1), math.MaxInt/2), granule) // no system has as much, and no sum overflows
 	if err := b.reserve(int64(rounded)); err != nil {
 		return nil, err
 	}
@@ -67,7 +68,7 @@ func FormatBytes(n int64) string {
 		return fmt.Sprintf("%d B", n)
 	}
 	size, units := float64(n)/1000, "kMGTPE"
-	for size >= 1000 {
+	for size >= 999.95 { // would print as 1000.0
 		size, units = size/1000, units[1:]
 	}
 	return fmt.Sprintf("%.1f %cB", size, units[0])

@@ -72,20 +72,28 @@ func DecodeChunk(budget *Budget, data []byte, use Use) (*Chunk, error) {
 	record := reader.Record()
 	chunk := &Chunk{Len: int(record.NumRows()), Cols: make([]*Column, 0, record.NumCols())}
 	for i, values := range record.Columns() {
-		col, err := decodeColumn(budget, record.Schema().Field(i), values, use)
+		col, err := decodeColumn(budget, record.Schema().Field(i), values, chunk.Len, use)
 		if err != nil {
 			chunk.Release()
 			return nil, err
 		}
 		chunk.Cols = append(chunk.Cols, col)
 	}
+	if reader.Next() || reader.Err() != nil {
+		chunk.Release()
+		return nil, fmt.Errorf("%w: it goes on after its record batch", ErrCorrupt)
+	}
 	return chunk, nil
 }
 
-func decodeColumn(budget *Budget, field arrow.Field, values arrow.Array, use Use) (*Column, error) {
+func decodeColumn(budget *Budget, field arrow.Field, values arrow.Array, rows int, use Use) (*Column, error) {
+	if values.Len() != rows {
+		return nil, fmt.Errorf("%w: column %s has %d rows of %d", ErrCorrupt, field.Name, values.Len(), rows)
+	}
 	var t Type
 	logical, _ := field.Metadata.GetValue(typeKey)
-	if _, err := fmt.Sscanf(logical, typeFormat, &t.Kind, &t.Precision, &t.Scale); err != nil || int(t.Kind) >= len(kindNames) {
+	if _, err := fmt.Sscanf(logical, typeFormat, &t.Kind, &t.Precision, &t.Scale); err != nil ||
+		int(t.Kind) >= len(kindNames) || max(t.Precision, t.Scale) > MaxPrecision {
 		return nil, fmt.Errorf("%w: column %s has the unknown type %q", ErrCorrupt, field.Name, logical)
 	}
 	arena := NewArena(budget)
@@ -95,7 +103,10 @@ func decodeColumn(budget *Budget, field arrow.Field, values arrow.Array, use Use
 		return builder.Finish(nil)
 	}
 	v, err := fromArrow(values.Data())
-	if err != nil || v.Lane() != t.Lane() {
+	if err != nil {
+		return nil, fmt.Errorf("%w: column %s: %w", ErrCorrupt, field.Name, err)
+	}
+	if v.Lane() != t.Lane() {
 		return nil, fmt.Errorf("%w: column %s holds %s as Arrow's %s", ErrCorrupt, field.Name, t, field.Type)
 	}
 	if v.Form != Packed && v.Form != I128 {

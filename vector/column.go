@@ -23,6 +23,9 @@ func (c *Column) Bytes() int64 { return int64(cap(c.memory)) }
 // Retain adds a reference.
 func (c *Column) Retain() { c.refs.Add(1) }
 
+// Shared reports whether the column has more than one reference.
+func (c *Column) Shared() bool { return c.refs.Load() > 1 }
+
 // Release drops a reference, and frees the memory with the last one.
 func (c *Column) Release() {
 	switch refs := c.refs.Add(-1); {

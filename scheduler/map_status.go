@@ -1,0 +1,97 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/volleysql/volley/rdd"
+	"github.com/volleysql/volley/storage/blockstore"
+	"github.com/volleysql/volley/vector"
+)
+
+// MapStatus says where a map output is and what it holds. It never changes.
+type MapStatus struct {
+	Executor rdd.ExecutorID
+	Block    blockstore.BlockID
+	Bytes    int64
+	// Offsets has the number of rows before each bucket, and then the number in
+	// all. It is nil for a block with no segments.
+	Offsets []int64
+	Columns []vector.Summary
+	Sample  []uint64
+}
+
+// measure fills in what the status says of the block's contents.
+func (m *MapStatus) measure(block *vector.Block, buckets int) error {
+	m.Bytes = block.Bytes()
+	for _, segment := range block.Segments {
+		if len(segment.Offsets) != buckets+1 {
+			return fmt.Errorf("a segment for %d buckets has %d offsets", buckets, len(segment.Offsets))
+		}
+		if m.Offsets == nil {
+			m.Offsets, m.Columns = make([]int64, buckets+1), make([]vector.Summary, len(segment.Chunk.Cols))
+		}
+		for bucket, offset := range segment.Offsets {
+			m.Offsets[bucket] += int64(offset - segment.Offsets[0])
+		}
+		for i, col := range segment.Chunk.Cols {
+			m.Columns[i].Append(&col.Summary)
+		}
+	}
+	return nil
+}
+
+func (m *MapStatus) rows(firstBucket, endBucket int) int64 {
+	if m.Offsets == nil {
+		return 0
+	}
+	return m.Offsets[endBucket] - m.Offsets[firstBucket]
+}
+
+// rowBytes spreads the block's size evenly over its rows.
+func (m *MapStatus) rowBytes() float64 {
+	return float64(m.Bytes) / float64(max(m.rows(0, len(m.Offsets)-1), 1))
+}
+
+func mergeStatuses(outputs []*MapStatus, buckets int) *rdd.ShuffleStats {
+	stats := &rdd.ShuffleStats{Rows: make([]int64, buckets), Bytes: make([]int64, buckets)}
+	for _, output := range outputs {
+		stats.Sample = append(stats.Sample, output.Sample...)
+		if output.Offsets == nil {
+			continue
+		}
+		rowBytes, before := output.rowBytes(), int64(0)
+		for bucket, end := range output.Offsets[1:] {
+			upTo := int64(float64(end)*rowBytes + 0.5) // rounded as a running total, so that the parts add up
+			stats.Rows[bucket] += end - output.Offsets[bucket]
+			stats.Bytes[bucket] += upTo - before
+			before = upTo
+		}
+		if stats.Columns == nil {
+			stats.Columns = make([]vector.Summary, len(output.Columns))
+		}
+		for i := range min(len(stats.Columns), len(output.Columns)) {
+			stats.Columns[i].Append(&output.Columns[i])
+		}
+	}
+	return stats
+}
+
+// stillHolds reports whether a plan that relies on the old statistics is right for the new.
+func stillHolds(old, now *rdd.ShuffleStats) bool {
+	hasRows := func(stats *rdd.ShuffleStats) bool {
+		return slices.ContainsFunc(stats.Rows, func(rows int64) bool { return rows > 0 })
+	}
+	if hasRows(old) != hasRows(now) {
+		return false
+	}
+	for i := range min(len(old.Columns), len(now.Columns)) {
+		was, is := &old.Columns[i], &now.Columns[i]
+		inRange := is.HasRange && is.Min.Compare(was.Min) >= 0 && is.Max.Compare(was.Max) <= 0
+		sameNulls := (was.Nulls == 0) == (is.Nulls == 0) && (was.Nulls == was.Rows) == (is.Nulls == is.Rows)
+		if was.HasRange && !inRange || !sameNulls || was.Sorted && !is.Sorted || was.Unique && !is.Unique {
+			return false
+		}
+	}
+	return true
+}

@@ -1,108 +1,13 @@
 package eval
 
 import (
+	"encoding/binary"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/vector"
 	"github.com/volleysql/volley/vector/kernel"
 )
-
-// pattern is a LIKE pattern cut at each %. It has at least one piece.
-type pattern []piece
-
-// piece is literal runs of text with one _ between each two.
-type piece []string
-
-func parsePattern(text, escape string) pattern {
-	var p pattern
-	var current piece
-	var literal strings.Builder
-	endLiteral := func() {
-		current = append(current, literal.String())
-		literal.Reset()
-	}
-	for text != "" {
-		rest, escaped := strings.CutPrefix(text, escape)
-		switch {
-		case escaped && escape != "" && rest != "":
-			text = rest
-			literal.WriteByte(text[0])
-		case text[0] == '_':
-			endLiteral()
-		case text[0] == '%':
-			endLiteral()
-			p, current = append(p, current), nil
-		default:
-			literal.WriteByte(text[0])
-		}
-		text = text[1:]
-	}
-	endLiteral()
-	return append(p, current)
-}
-
-// cutPrefix returns what follows the piece, if s begins with it.
-func (p piece) cutPrefix(s string) (rest string, ok bool) {
-	s, ok = strings.CutPrefix(s, p[0])
-	for i := 1; ok && i < len(p); i++ {
-		_, size := utf8.DecodeRuneInString(s)
-		s, ok = strings.CutPrefix(s[size:], p[i])
-		ok = ok && size > 0
-	}
-	return s, ok
-}
-
-// cutSuffix returns what precedes the piece, if s ends with it.
-func (p piece) cutSuffix(s string) (rest string, ok bool) {
-	s, ok = strings.CutSuffix(s, p[len(p)-1])
-	for i := len(p) - 2; ok && i >= 0; i-- {
-		_, size := utf8.DecodeLastRuneInString(s)
-		s, ok = strings.CutSuffix(s[:len(s)-size], p[i])
-		ok = ok && size > 0
-	}
-	return s, ok
-}
-
-// cutFirst returns what follows the first place where the piece occurs in s.
-func (p piece) cutFirst(s string) (rest string, ok bool) {
-	for {
-		at := kernel.Index(s, p[0])
-		if at < 0 {
-			return "", false
-		}
-		if rest, ok = p.cutPrefix(s[at:]); ok || at == len(s) {
-			return rest, ok
-		}
-		_, size := utf8.DecodeRuneInString(s[at:])
-		s = s[at+size:]
-	}
-}
-
-func (p pattern) matches(s string) bool {
-	s, ok := p[0].cutPrefix(s)
-	if !ok || len(p) == 1 {
-		return ok && s == ""
-	}
-	s, ok = p[len(p)-1].cutSuffix(s)
-	for i := 1; ok && i < len(p)-1; i++ {
-		s, ok = p[i].cutFirst(s)
-	}
-	return ok
-}
-
-// needle returns the longest run of text that every match contains.
-func (p pattern) needle() (longest string) {
-	for _, piece := range p {
-		for _, literal := range piece {
-			if len(literal) > len(longest) {
-				longest = literal
-			}
-		}
-	}
-	return longest
-}
 
 func (s *scope) like(e *expr.Expr, want bool) test {
 	text, patterns := e.Args[0], e.Args[1]
@@ -114,26 +19,70 @@ func (s *scope) like(e *expr.Expr, want bool) test {
 }
 
 func (s *scope) likePattern(text *expr.Expr, p pattern) test {
-	input, needle, buf := s.value(text), p.needle(), s.arena.Buffer()
+	input, buf := s.value(text), s.arena.Buffer()
+	matches, needles := p.matcher(), p.needles()
+	needleSuffices := len(p) == 3 && len(p[1]) == 1 && p[0].isEmpty() && p[2].isEmpty()
 	return func(mask vector.Bitmap) error {
 		v, err := input.get()
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if v.Form == vector.Packed && v.Rows == nil {
-			if len(needle) > 1 && mask.Count() > v.Len/8 {
-				mask.And(rowsContaining(v, needle, &buf.Mask))
-			}
-			keepWhere(mask, func(i int) bool { return p.matches(v.StoredText(i)) })
+		case v.Form != vector.Packed || v.Rows != nil:
+			texts := buf.ReadStrings(v)
+			keepWhere(mask, func(i int) bool { return matches(texts[i]) })
 			return nil
+		case p[0][0] != "":
+			keepLikelyPrefix(mask, v, p[0][0])
 		}
-		texts := buf.ReadStrings(v)
-		keepWhere(mask, func(i int) bool { return p.matches(texts[i]) })
+		if len(needles) > 0 && mask.Count() > v.Len/8 {
+			needles = rarest(v, needles, &buf.Mask)
+			if mask.And(rowsContaining(v, needles[0], &buf.Mask)); needleSuffices {
+				return nil
+			}
+		}
+		offsets, bytes := v.Packed()
+		texts := vector.View(bytes)
+		keepWhere(mask, func(i int) bool { return matches(texts[offsets[i]:offsets[i+1]]) })
 		return nil
 	}
 }
 
-// rowsContaining searches a whole buffer at once, and returns the rows in which a needle begins.
+// keepLikelyPrefix drops most rows of a Packed vector that do not begin with
+// prefix. It compares one word for each row, and so has no branch to mispredict.
+func keepLikelyPrefix(mask vector.Bitmap, v *vector.Vector, prefix string) {
+	var head [8]byte
+	ignored := 64 - 8*copy(head[:], prefix)
+	want := binary.LittleEndian.Uint64(head[:])
+	offsets, bytes := v.Packed()
+	for w := range mask {
+		starts := offsets[w*64 : min(w*64+64, v.Len)]
+		if mask[w] == 0 || int(starts[len(starts)-1])+len(head) > len(bytes) {
+			continue
+		}
+		var differ uint64
+		for i, start := range starts {
+			x := (binary.LittleEndian.Uint64(bytes[start:]) ^ want) << (ignored & 63)
+			differ |= (x | -x) >> 63 << (i & 63)
+		}
+		mask[w] &^= differ
+	}
+}
+
+// rarest cuts needles down to the one that the fewest rows of v contain.
+func rarest(v *vector.Vector, needles []string, space *vector.Mask) []string {
+	if len(needles) == 1 {
+		return needles
+	}
+	best, fewest := 0, v.Len
+	for i, needle := range needles {
+		if rows := rowsContaining(v, needle, space).Count(); rows < fewest {
+			best, fewest = i, rows
+		}
+	}
+	return needles[best : best+1]
+}
+
+// rowsContaining searches the whole buffer of a Packed vector at once.
 func rowsContaining(v *vector.Vector, needle string, space *vector.Mask) vector.Bitmap {
 	found := space.Empty(v.Len)
 	offsets, bytes := v.Packed()
@@ -143,10 +92,14 @@ func rowsContaining(v *vector.Vector, needle string, space *vector.Mask) vector.
 		if at < 0 {
 			break
 		}
-		for start := offsets[row] + int32(at); offsets[row+1] <= start; {
+		start := offsets[row] + int32(at)
+		for offsets[row+1] <= start {
 			row++
 		}
-		found.Set(row)
+		// If the first match runs into the next row, so would any later one.
+		if int(offsets[row+1]-start) >= len(needle) {
+			found.Set(row)
+		}
 	}
 	return found
 }

@@ -103,10 +103,18 @@ const (
 )
 
 func years(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	// From 1901 to 2099, every fourth year is a leap year.
+	const firstOf1901, lastOf2099, daysPerFourYears = -25202, 47481, 1461
 	v, results := args[0], out.Ints(n)
-	for i, days := range ints(v)[:len(results)] {
-		year, dayOfYear := marchYear(days)
-		results[i] = year + pastNewYear(dayOfYear)
+	if v.Min >= firstOf1901 && v.Max <= lastOf2099 {
+		for i, days := range ints(v)[:len(results)] {
+			results[i] = 1901 + int64((uint32(days-firstOf1901)*4+3)/daysPerFourYears)
+		}
+	} else {
+		for i, days := range ints(v)[:len(results)] {
+			year, dayOfYear := marchYear(days)
+			results[i] = year + pastNewYear(dayOfYear)
+		}
 	}
 	if v.Min < firstDay || v.Max > lastDay {
 		return emit(out, vector.OfUnboundedInts(results), v.Valid), nil

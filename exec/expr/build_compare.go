@@ -28,8 +28,8 @@ func Compare(op Op, a, b *Expr) (*Expr, error) {
 	if fittedOp, fitted := fitConstant(op, x, b); fitted != nil {
 		return Predicate(fittedOp, a, fitted), nil
 	}
-	if fittedOp, fitted := fitConstant(swapped(op), y, a); fitted != nil {
-		return Predicate(swapped(fittedOp), fitted, b), nil
+	if fittedOp, fitted := fitConstant(op.Mirrored(), y, a); fitted != nil {
+		return Predicate(fittedOp.Mirrored(), fitted, b), nil
 	}
 	switch {
 	case x.IsTemporal():
@@ -79,22 +79,6 @@ func commonTemporal(a, b *Expr) vector.Type {
 		return a.Type
 	}
 	return b.Type
-}
-
-// swapped returns the comparison that holds with the sides exchanged.
-func swapped(op Op) Op {
-	switch op {
-	case Less:
-		return Greater
-	case LessEqual:
-		return GreaterEqual
-	case Greater:
-		return Less
-	case GreaterEqual:
-		return LessEqual
-	default:
-		return op
-	}
 }
 
 // fitConstant restates "x op c", for any x of type t, with a constant of type t.

@@ -48,15 +48,17 @@ func (e *Expr) String() string {
 	}
 	parts := make([]string, len(e.Args))
 	for i, arg := range e.Args {
-		if parts[i] = arg.operand(); (e.Op == And || e.Op == Or) && arg.Op != And && arg.Op != Or {
+		if (e.Op == And || e.Op == Or) && arg.Op != And && arg.Op != Or {
 			parts[i] = arg.String()
+		} else {
+			parts[i] = arg.operand()
 		}
 	}
 	return strings.Join(parts, " "+e.Op.Symbol()+" ")
 }
 
 func (e *Expr) operand() string {
-	if e.Op.Symbol() != "" {
+	if e.Op.Symbol() != "" || e.Op == Not || e.Op == IsNull || e.Op == In {
 		return "(" + e.String() + ")"
 	}
 	return e.String()

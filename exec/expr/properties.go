@@ -20,7 +20,7 @@ func (op Op) Negated() Op {
 
 // Mirrored returns the comparison that gives the same answer with its sides swapped.
 func (op Op) Mirrored() Op {
-	return [...]Op{Equal: Equal, NotEqual: NotEqual, Less: Greater, LessEqual: GreaterEqual, Greater: Less, GreaterEqual: LessEqual}[op]
+	return [...]Op{Equal: Equal, NotEqual: NotEqual, Less: Greater, LessEqual: GreaterEqual, Greater: Less, GreaterEqual: LessEqual, Same: Same}[op]
 }
 
 // Holds reports whether a comparison is true of two values whose Compare gave order.

@@ -105,9 +105,9 @@ func (s *scope) specialSyntax(n *ast.FuncCallExpr) *expr.Expr {
 		name := "trim"
 		switch last.Direction {
 		case ast.TrimLeading:
-			name = "ltrim"
+			name = "trim_leading"
 		case ast.TrimTrailing:
-			name = "rtrim"
+			name = "trim_trailing"
 		}
 		return s.call(n, name, s.exprs(n.Args[:2])...)
 	case *ast.TimeUnitExpr:

@@ -18,7 +18,12 @@ func (s *scope) comparison(op expr.Op, x, y *expr.Expr) test {
 		op, x, y = op.Mirrored(), y, x
 	}
 	left, right := s.dense(x), s.dense(y)
-	if y.Op == expr.Constant {
+	switch {
+	case y.Op != expr.Constant:
+	case y.Type.Lane() == vector.FloatLane && !y.Value.Null:
+		left = s.derive(left, floatKeys)
+		right = s.flat(expr.Literal(vector.BigIntType, vector.IntValue(vector.FloatKey(y.Value.Float))))
+	default:
 		right = s.flat(y)
 	}
 	c := comparer{left: s.arena.Buffer(), right: s.arena.Buffer()}
@@ -31,6 +36,13 @@ func (s *scope) comparison(op expr.Op, x, y *expr.Expr) test {
 		}
 		return err
 	}
+}
+
+// floatKeys returns integers that compare as the floats in v do, so that a bound on them is an interval.
+func floatKeys(buf *vector.Buffer, v *vector.Vector) *vector.Vector {
+	buf.Vector = vector.OfInts(buf.ReadKeys(v), expr.Everything.Lo, expr.Everything.Hi)
+	buf.Vector.Valid = v.Valid
+	return &buf.Vector
 }
 
 func (c comparer) keep(mask vector.Bitmap, op expr.Op, a, b *vector.Vector) {

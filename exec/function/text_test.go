@@ -33,6 +33,10 @@ func TestPartsOfText(t *testing.T) {
 		concat("[", rtrim(" a\t "), "]") == "[ a\t]" -> true
 		trim("xxaxx", "x") -> a
 		trim("abc", "") -> abc
+		trim_leading("xyyxa", "xy") -> yxa
+		trim_trailing("ayxxy", "xy") -> ayx
+		ltrim("yxxa", "xy") -> a
+		rtrim("1.500", "0.") -> 1.5
 		split_part("a,b,c", ",", 1) -> a
 		split_part("a,b,c", ",", -1) -> c
 		split_part("a,b,c", ",", -3) -> a

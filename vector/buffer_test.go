@@ -79,11 +79,12 @@ func TestSlicer(t *testing.T) {
 		a, b, buf := m.rows(typ, n), m.rows(typ, n), m.arena.Buffer()
 		cols := []Vector{*m.vector(typ, a), *m.vector(typ, b)}
 		var slicer Slicer
-		for start, end := 0, 0; start < n; start = end {
-			end = min(start+m.batchLen(), n)
+		for start := 0; start < n; {
+			end := min(start+m.batchLen(), n)
 			batch := slicer.Slice(cols, start, end)
 			m.check(&batch.Cols[0], a[start:end])
 			m.check(buf.Flatten(&batch.Cols[1]), b[start:end])
+			start = end
 		}
 	})
 }

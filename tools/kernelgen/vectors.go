@@ -88,7 +88,7 @@ func (g *generator) store(v vector, to mem, lanes op) {
 
 // broadcast returns the low size bytes of r in every lane.
 func (g *generator) broadcast(size int, r scalar) vector {
-	var from op = r
+	from := op(r)
 	if !g.avx512 {
 		from = g.XMM()
 		g.VMOVQ(r, from)
@@ -146,11 +146,12 @@ func (g *generator) gather(size int, table scalar, indexes mem) vector {
 	fill = func(first, bytes int) vector {
 		if bytes > 16 {
 			low, high := fill(first, bytes/2), fill(first+bytes/2/size, bytes/2)
-			if bytes == 64 {
+			switch {
+			case bytes == 64:
 				g.VINSERTI64X4(imm(1), high.AsY(), low, low)
-			} else if g.avx512 {
+			case g.avx512:
 				g.VINSERTI32X4(imm(1), high.AsX(), low.AsY(), low.AsY())
-			} else {
+			default:
 				g.VINSERTI128(imm(1), high.AsX(), low, low)
 			}
 			return low

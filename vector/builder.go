@@ -237,12 +237,11 @@ func blankNulls(dst, strings []string, valid Bitmap) []string {
 }
 
 // pack copies strings into text from position end on, noting where each one ends.
-func pack(ends []int32, text []byte, end int, strings []string) int {
+func pack(ends []int32, text []byte, end int, strings []string) {
 	for i, s := range strings {
 		end += copy(text[end:], s)
 		ends[i] = int32(end)
 	}
-	return end
 }
 
 func resizeText(arena *Arena, text []byte, size int) ([]byte, error) {

@@ -60,7 +60,7 @@ var mathFunctions = []*Function{
 		Doc:     "The logarithm of x to base 2.",
 		Example: Example{"log2(4096)", "12"},
 		takes:   []parameter{floatParam},
-		plan:    planLogarithm(math.Log2),
+		plan:    planLogarithm(func(x float64) float64 { return logToBase(2, x) }),
 	},
 	{
 		Name: "log10", Usage: "x",

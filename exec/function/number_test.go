@@ -104,6 +104,8 @@ func TestMathematics(t *testing.T) {
 		ln(2) -> 0.6931471805599453
 		ln(0) -> error: cannot take the logarithm of 0
 		log2(65536) -> 16
+		log2(0.125) -> -3
+		round(log2(1.000000000001e0) * 1e12, 9) -> 1.442823297
 		log10(1e15) -> 15
 		log10(0.001) -> -3
 		log10(1e-300) -> -300

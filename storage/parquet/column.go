@@ -41,7 +41,7 @@ func decodeColumn(arena *vector.Arena, data []byte, from *columnSource, rows int
 	if err := d.builder.Reserve(min(rows, believableRows)); err != nil {
 		return nil, err
 	}
-	pages := pageReader{arena: arena, rest: data, codec: from.Extent.Codec, optional: from.Stored.Optional}
+	pages := pageReader{arena: arena, rest: data, codec: from.Extent.Codec, stored: from.Stored}
 	for d.builder.Len() < rows {
 		p, err := pages.next()
 		switch {

@@ -68,7 +68,7 @@ func (c *converter) interpret(raw *vector.Vector) (vector.Vector, error) {
 	case t.Type.Kind == vector.Float:
 		return c.floats(raw), nil
 	case t.Type.Kind == vector.Decimal && t.isBytes():
-		return c.decimals(vector.Values[string](raw))
+		return c.decimals(c.own.ReadStrings(raw))
 	case t.Physical == format.Types.Int96:
 		return c.int96s(vector.Values[string](raw))
 	case t.UUID:

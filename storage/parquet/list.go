@@ -37,7 +37,7 @@ func list(path string) ([]location, error) {
 	slices.SortFunc(names, naturalOrder)
 	names = slices.Compact(names) // ** can reach a file in several ways
 
-	base, err := filepath.Abs(root)
+	base, err := absolute(root)
 	if err != nil {
 		return nil, fileError(path, err)
 	}
@@ -50,6 +50,19 @@ func list(path string) ([]location, error) {
 		locations[i] = location{name, filepath.Join(base, below), filepath.ToSlash(filepath.Dir(below))}
 	}
 	return locations, nil
+}
+
+// absolute differs from filepath.Abs in a working folder that was reached by a
+// link, whose parent, to the system, is that of the link's target.
+func absolute(path string) (string, error) {
+	if !strings.HasPrefix(filepath.Clean(path), "..") {
+		return filepath.Abs(path)
+	}
+	folder, err := os.Getwd()
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	return filepath.Join(folder, path), err
 }
 
 // splitGlob returns the deepest folder that holds every match, and the steps from there.

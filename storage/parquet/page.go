@@ -121,11 +121,11 @@ type page struct {
 
 // pageReader cuts a flat column chunk into pages.
 type pageReader struct {
-	arena    *vector.Arena
-	rest     []byte
-	codec    compress.Compression
-	optional bool
-	space    []byte
+	arena  *vector.Arena
+	rest   []byte
+	codec  compress.Compression
+	stored *storedType
+	space  []byte
 }
 
 // next returns a data or dictionary page, which lasts until the next call.
@@ -159,7 +159,7 @@ func (r *pageReader) next() (p page, err error) {
 }
 
 func (r *pageReader) openV1(p *page) (err error) {
-	if p.data, err = r.decompress(p.data, p.size); err != nil || !r.optional {
+	if p.data, err = r.decompress(p.data, p.size); err != nil || !r.stored.Optional {
 		return err
 	}
 	if p.levelEncoding != format.Encodings.RLE {
@@ -210,6 +210,9 @@ func (r *pageReader) decompress(stored []byte, size int) (data []byte, err error
 	}
 	if r.space, err = vector.Resize(r.arena, r.space[:0], size); err != nil {
 		return nil, err
+	}
+	if r.codec == compress.Codecs.Snappy && r.stored.Physical == format.Types.ByteArray && size < 4*len(stored) {
+		codec.decompress = decompressSnappyText
 	}
 	if !codec.decompress(r.space[:size:size], stored) {
 		return nil, damaged("a page cannot be decompressed")

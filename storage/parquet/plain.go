@@ -63,21 +63,32 @@ func (p *plainValues) booleans(n int) (vector.Vector, error) {
 	return vector.OfInts(ints, 0, 1), nil
 }
 
+// strings packs the text in place, by moving it down over the lengths.
 func (p *plainValues) strings(n int) (vector.Vector, error) {
-	strings, data := p.out.Strings(n), p.data
-	all, end := vector.View(data), 0
-	for i := range strings {
+	const stride = 64 // one copy of a fixed size is cheaper than one that branches on the length
+	offsets, data := vector.Reinterpret[int32](p.out.Rows(n+1)), p.data
+	offsets[0] = 0
+	packed, end := 0, 0
+	for i := range offsets[1:] {
 		start := end + 4
 		if start > len(data) {
 			return vector.Vector{}, errShortPage
 		}
-		if end = start + int(binary.LittleEndian.Uint32(data[end:start])); end > len(data) {
+		length := int(binary.LittleEndian.Uint32(data[end:start]))
+		switch end = start + length; {
+		case end > len(data):
 			return vector.Vector{}, errShortPage
+		case length <= stride && packed+stride <= start && start+stride <= len(data):
+			text := [stride]byte(data[start:])
+			*(*[stride]byte)(data[packed:]) = text
+		default:
+			copy(data[packed:], data[start:end])
 		}
-		strings[i] = all[start:end]
+		packed += length
+		offsets[i+1] = int32(packed)
 	}
 	p.data = data[end:]
-	return vector.OfStrings(strings), nil
+	return vector.OfPacked(offsets, data), nil
 }
 
 const byteStreamSplit format.Encoding = 9 // Arrow has no name for it

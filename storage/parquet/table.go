@@ -147,9 +147,10 @@ func newTable(name string, files []file, footers []*footer) *storage.Table {
 	}
 	samples := make([]distinctSample, len(columns))
 	bounds := newConverter(nil)
+	// Caches know a column by chunk and position, so IDs follow the schema too.
+	layout := xxh3.Hash128(fmt.Appendf(nil, "%#v", table.Schema))
 	for i, file := range files {
-		// Caches know a column by chunk and position, so IDs follow the schema too.
-		identity := xxh3.Hash128(fmt.Appendf(nil, "%q %q %v %#v", file.absolute, file.folders, file.version, table.Schema))
+		identity := xxh3.Hash128(fmt.Appendf(nil, "%q %q %v %v", file.absolute, file.folders, file.version, layout))
 		for g, group := range footers[i].groups {
 			src := &source{Name: file.name, Path: file.absolute, Version: file.version, Rows: group.rows, Columns: make([]columnSource, len(columns))}
 			summaries := make([]vector.Summary, len(columns))

@@ -1,0 +1,300 @@
+package storage_test
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/vector"
+)
+
+var numbers = vector.Schema{{Name: "n", Type: vector.BigIntType, NotNull: true}}
+
+// harness is a catalog that must have freed everything, once, by the end of the test.
+type harness struct {
+	*storage.Catalog
+	t      *testing.T
+	budget *vector.Budget
+
+	mu    sync.Mutex
+	freed []vector.ChunkID
+}
+
+func newHarness(t *testing.T, options storage.Options) *harness {
+	h := &harness{t: t, budget: vector.NewBudget(1 << 28)}
+	if options.Budget == nil {
+		options.Budget = h.budget
+	}
+	options.ChunksFreed = func(ids []vector.ChunkID) {
+		h.Has("t") // would deadlock if a lock were held
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		for _, id := range ids {
+			if slices.Contains(h.freed, id) {
+				t.Errorf("chunk %x was freed twice", id)
+			}
+			h.freed = append(h.freed, id)
+		}
+	}
+	h.Catalog = storage.NewCatalog(options)
+	t.Cleanup(func() {
+		if h.Close(); h.budget.Used() != 0 {
+			t.Errorf("%d bytes leaked", h.budget.Used())
+		}
+	})
+	return h
+}
+
+func (h *harness) ok(err error) {
+	h.t.Helper()
+	if err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+func (h *harness) fails(err error, code sqlerr.Code) {
+	h.t.Helper()
+	if !sqlerr.Has(err, code) {
+		h.t.Errorf("got %v, want an error with the code %d", err, code)
+	}
+}
+
+func (h *harness) chunkOf(t vector.Type, v vector.Vector) *vector.Chunk {
+	arena := vector.NewArena(h.budget)
+	defer arena.Close()
+	builder := vector.NewChunkBuilder(arena, []vector.Type{t}, vector.Lasting)
+	h.ok(builder.Append(&vector.Batch{Len: v.Len, Cols: []vector.Vector{v}}))
+	chunk, err := builder.Finish(nil)
+	h.ok(err)
+	return chunk
+}
+
+func sequence(from, to int64) (values []int64) {
+	for n := from; n < to; n++ {
+		values = append(values, n)
+	}
+	return values
+}
+
+func (h *harness) create(name string, conflict storage.OnConflict, values ...int64) error {
+	chunk := h.chunkOf(vector.BigIntType, vector.OfUnboundedInts(values))
+	defer chunk.Release()
+	return h.CreateTable(name, numbers, []*vector.Chunk{chunk}, conflict)
+}
+
+func (h *harness) add(target *storage.Table, values ...int64) error {
+	chunk := h.chunkOf(vector.BigIntType, vector.OfUnboundedInts(values))
+	defer chunk.Release()
+	return h.Append(target, []*vector.Chunk{chunk})
+}
+
+func (h *harness) version(name string) *storage.Table {
+	h.t.Helper()
+	entry, err := h.Lookup(name)
+	h.ok(err)
+	return entry.Table
+}
+
+func (h *harness) rows(table *storage.Table) (values []int64) {
+	h.t.Helper()
+	for _, chunk := range table.Chunks {
+		col, err := chunk.Ref.Source.ReadColumn(h.budget, 0, numbers[0], vector.Transient)
+		h.ok(err)
+		for row := range chunk.Ref.Rows {
+			values = append(values, col.Value(row).Int.Int64())
+		}
+		col.Release()
+	}
+	return values
+}
+
+// holds checks a version's rows, and releases it.
+func (h *harness) holds(table *storage.Table, want ...int64) {
+	h.t.Helper()
+	defer table.Release()
+	if got := h.rows(table); !slices.Equal(got, want) || table.Rows() != int64(len(want)) {
+		h.t.Errorf("the table has %d rows, %v..., want %d", len(got), got[:min(len(got), 5)], len(want))
+	}
+}
+
+func TestNamesAndConflicts(t *testing.T) {
+	h := newHarness(t, storage.Options{})
+	h.ok(h.create("Trips", storage.Fail, 1))
+	h.fails(h.create("TRIPS", storage.Fail, 2), sqlerr.TableExists)
+	h.ok(h.create("trips", storage.Keep, 3))
+	h.holds(h.version("tRIPS"), 1)
+	h.ok(h.create("Trips", storage.Replace, 4))
+	h.fails(h.CreateView("trips", "SELECT 1", nil, storage.Replace), sqlerr.TableExists)
+	h.fails(h.DropView("trips"), sqlerr.Other)
+	h.holds(h.version("trips"), 4)
+
+	h.ok(h.CreateView("long", "SELECT 1", []string{"one"}, storage.Fail))
+	h.fails(h.DropTable("long"), sqlerr.Other)
+	if list := h.List(); len(list) != 2 || list[0].Query != "SELECT 1" || list[1].Name != "Trips" || list[1].Table != nil {
+		t.Errorf("listed %+v", list)
+	}
+	h.ok(h.DropView("LONG"))
+	h.fails(h.DropView("long"), sqlerr.UnknownTable)
+	_, err := h.Lookup("long")
+	h.fails(err, sqlerr.UnknownTable)
+	h.fails(h.CreateTable("twice", vector.Schema{{Name: "a"}, {Name: "A"}}, nil, storage.Fail), sqlerr.DuplicateColumn)
+}
+
+func TestVersionsOutliveChanges(t *testing.T) {
+	h := newHarness(t, storage.Options{})
+	h.ok(h.create("t", storage.Fail, 1, 2))
+	first := h.version("t")
+	h.ok(h.add(first, 3, 4))
+	h.ok(h.add(first, 5)) // any version names the table
+	second := h.version("t")
+	h.ok(h.DropTable("t"))
+	h.ok(h.create("t", storage.Fail, 9))
+	h.fails(h.add(second, 6), sqlerr.UnknownTable)
+	if len(h.freed) != 0 {
+		t.Errorf("freed %x while versions were held", h.freed)
+	}
+
+	stale := first.Chunks[0].Ref
+	h.holds(first, 1, 2)
+	if !slices.Equal(h.freed, []vector.ChunkID{stale.ID}) {
+		t.Errorf("freed %x, want %x", h.freed, stale.ID)
+	}
+	if _, err := stale.Source.ReadColumn(h.budget, 0, numbers[0], vector.Transient); err == nil {
+		t.Error("read a chunk that was freed")
+	}
+	h.holds(h.version("t"), 9)
+	h.Close()
+	h.holds(second, 1, 2, 3, 4, 5)
+}
+
+func TestAppendMergesTheTail(t *testing.T) {
+	h := newHarness(t, storage.Options{})
+	next := int64(vector.ChunkRows / 2)
+	h.ok(h.create("t", storage.Fail, sequence(0, next)...))
+	target := h.version("t")
+	defer target.Release()
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		n := random.Int64N(4)
+		h.ok(h.add(target, sequence(next, next+n)...))
+		next += n
+	}
+	table := h.version("t")
+	if len(table.Chunks) > 12 || table.Chunks[0].Ref.ID != target.Chunks[0].Ref.ID {
+		t.Errorf("%d chunks, of which the large one must be as it was", len(table.Chunks))
+	}
+	stats := table.Stats(0)
+	if !stats.Unique || stats.Min != vector.IntValue(0) || stats.Max != vector.IntValue(next-1) ||
+		stats.Distinct < 0.85*float64(next) || stats.Distinct > 1.15*float64(next) {
+		t.Errorf("%v distinct of %d, in %+v", stats.Distinct, next, stats.Summary)
+	}
+	h.holds(table, sequence(0, next)...)
+}
+
+func TestAppendNeedsNoMemoryToMerge(t *testing.T) {
+	h := newHarness(t, storage.Options{Budget: vector.NewBudget(0)})
+	h.ok(h.create("t", storage.Fail, 1))
+	target := h.version("t")
+	h.ok(h.add(target, 2))
+	h.ok(h.add(target, 3))
+	target.Release()
+	h.holds(h.version("t"), 1, 2, 3)
+}
+
+func TestAppendIsAllOrNothing(t *testing.T) {
+	h := newHarness(t, storage.Options{})
+	h.ok(h.create("t", storage.Fail, 1))
+	target := h.version("t")
+	defer target.Release()
+	good := h.chunkOf(vector.BigIntType, vector.OfUnboundedInts([]int64{2}))
+	null := h.chunkOf(vector.BigIntType, vector.FromValues(vector.BigIntType, []vector.Value{vector.NullValue}))
+	text := h.chunkOf(vector.TextType, vector.OfStrings([]string{"x"}))
+	h.fails(h.Append(target, []*vector.Chunk{good, null}), sqlerr.NullNotAllowed)
+	for _, misfit := range []*vector.Chunk{text, {Len: 1}} {
+		if h.Append(target, []*vector.Chunk{good, misfit}) == nil {
+			t.Error("appended a chunk of another shape")
+		}
+	}
+	for _, chunk := range []*vector.Chunk{good, null, text} {
+		chunk.Release()
+	}
+	h.holds(h.version("t"), 1)
+}
+
+func TestConcurrentAppendsLoseNothing(t *testing.T) {
+	h := newHarness(t, storage.Options{})
+	h.ok(h.create("t", storage.Fail))
+	const writers, each = 4, 100
+	var group sync.WaitGroup
+	for w := range int64(writers) {
+		group.Go(func() {
+			for i := range int64(each) {
+				table := h.version("t")
+				if i > 0 && !slices.Contains(h.rows(table), w*each+i-1) {
+					t.Error("a writer does not see its own row")
+				}
+				if err := h.add(table, w*each+i); err != nil {
+					t.Error(err)
+				}
+				table.Release()
+			}
+		})
+	}
+	group.Wait()
+	table := h.version("t")
+	defer table.Release()
+	if got := slices.Sorted(slices.Values(h.rows(table))); !slices.Equal(got, sequence(0, writers*each)) {
+		t.Errorf("the table has %v", got)
+	}
+}
+
+func TestFileTablesAreOpenedAtEachLookup(t *testing.T) {
+	var opened []string
+	errGone := errors.New("gone")
+	h := newHarness(t, storage.Options{OpenFiles: func(path string) (*storage.Table, error) {
+		if opened = append(opened, path); len(opened) > 1 {
+			return nil, errGone
+		}
+		return &storage.Table{Name: path, Schema: numbers, Distinct: []float64{7}}, nil
+	}})
+	h.ok(h.CreateFileTable("f", "trips/", storage.Fail))
+	table := h.version("f")
+	h.fails(h.add(table, 1), sqlerr.ReadOnly)
+	if got := table.Stats(0).Distinct; got != 7 {
+		t.Errorf("%v distinct values", got)
+	}
+	table.Release()
+	if _, err := h.Lookup("f"); !errors.Is(err, errGone) || !slices.Equal(opened, []string{"trips/", "trips/"}) {
+		t.Errorf("got %v, after opening %v", err, opened)
+	}
+}
+
+func TestDecodedChunksAreFetchedFromTheCatalog(t *testing.T) {
+	h := newHarness(t, storage.Options{})
+	h.ok(h.create("t", storage.Fail, 5, 1<<40))
+	table := h.version("t")
+	var wire bytes.Buffer
+	var remote storage.Chunk
+	h.ok(gob.NewEncoder(&wire).Encode(table.Chunks[0].Ref))
+	h.ok(gob.NewDecoder(&wire).Decode(&remote.Ref))
+	if _, err := remote.Ref.Source.ReadColumn(h.budget, 0, numbers[0], vector.Lasting); err == nil {
+		t.Error("read a chunk with no server")
+	}
+	remote.Ref.Attach(h.Catalog)
+	if remote.Ref.Source.Resident() || !table.Chunks[0].Ref.Source.Resident() {
+		t.Error("only the original is resident")
+	}
+	h.holds(&storage.Table{Chunks: []*storage.Chunk{&remote}}, 5, 1<<40)
+
+	table.Release()
+	h.ok(h.DropTable("t"))
+	if _, err := h.FetchColumn(remote.Ref.ID, 0); err == nil {
+		t.Error("fetched a chunk of a dropped table")
+	}
+}

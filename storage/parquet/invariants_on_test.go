@@ -1,0 +1,5 @@
+//go:build invariants
+
+package parquet
+
+const variesForms = true

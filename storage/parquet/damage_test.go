@@ -109,7 +109,7 @@ func FuzzFile(f *testing.F) {
 
 func TestTruncatedFiles(t *testing.T) {
 	data := fixtureBytes(t, "awkward")
-	for size := range len(data) {
+	for size := range data {
 		if _, err := readFooter(bytes.NewReader(data[:size]), int64(size)); err == nil {
 			t.Fatalf("the first %d bytes were taken for a file", size)
 		}

@@ -57,7 +57,7 @@ func decompressSnappyText(dst, src []byte) bool {
 func shortElements(dst, src []byte, d, s int) (int, int) {
 	out, in := unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src))
 	dEnd, sEnd := len(dst)-reach, len(src)-reach-1
-	literals := int(uintptr(in)-uintptr(out)) + 1 // the loop makes no call, so no stack can move under this
+	sources := [2]unsafe.Pointer{in, out}
 	for d < dEnd && s < sEnd {
 		head := (*[3]byte)(unsafe.Add(in, s))
 		first := int(head[0])
@@ -66,9 +66,9 @@ func shortElements(dst, src []byte, d, s int) (int, int) {
 		if (d-offset)|(offset-tag.length)&tag.isCopy < 0 {
 			break
 		}
-		from := literals + s
+		from := s + 1
 		from ^= (from ^ (d - offset)) & tag.isCopy
-		to, text := (*[reach / 16][16]byte)(unsafe.Add(out, d)), (*[reach / 16][16]byte)(unsafe.Add(out, from))
+		to, text := (*[reach / 16][16]byte)(unsafe.Add(out, d)), (*[reach / 16][16]byte)(unsafe.Add(sources[tag.isCopy&1], from))
 		to[0] = text[0]
 		to[1] = text[1]
 		if tag.length > 32 {

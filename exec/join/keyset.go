@@ -1,0 +1,132 @@
+package join
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/volleysql/volley/exec/eval"
+	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
+)
+
+// KeySet holds the values of one build column: exactly, as a bitmap, if they
+// are dense integers, and otherwise as a Bloom filter. Once built it may be shared.
+type KeySet struct {
+	arena  *vector.Arena
+	bounds expr.Interval
+	exact  bool
+	words  vector.Bitmap
+	// rows is how many went in. distinct is known only of an exact set.
+	rows, distinct int
+}
+
+// NewKeySet returns the set of a column's values, to be tested against about
+// probeRows rows. narrow promises that neither side's type is text, a float, or wide.
+func NewKeySet(budget *vector.Budget, side *Side, column int, narrow bool, probeRows int64) (_ *KeySet, err error) {
+	s := &KeySet{arena: vector.NewArena(budget), bounds: expr.Everything, rows: side.Rows}
+	size := 1 << bits.Len(uint(side.Rows/5+1)) // words: 13 to 26 bits a key
+	if narrow {
+		s.bounds = side.bounds(column)
+		// A bitmap has to repay the time to clear it, and be no slower to probe than a hash table.
+		span, rows := uint64(s.bounds.Hi-s.bounds.Lo), uint64(side.Rows)
+		if s.exact = span < min(1<<16+64*rows+16*uint64(probeRows), max(1<<27, 64*rows), 1<<31-64); s.exact {
+			size = int(span/64 + 1)
+		}
+	}
+	if s.words, err = vector.MakeZeroed[uint64](s.arena, size); err != nil {
+		return nil, err
+	}
+	buf := s.arena.Buffer()
+	err = side.eachBatch(column, func(v *vector.Vector) error {
+		s.add(vector.HashKeys(v, buf), v.Valid)
+		return nil
+	})
+	if s.exact {
+		s.distinct = s.words.Count()
+	}
+	return s, err
+}
+
+// WorthTestingBelow returns the share of rows above which so many pass that testing them is a waste.
+func (s *KeySet) WorthTestingBelow() float64 {
+	if s.exact {
+		return 0.9
+	}
+	return 0.7
+}
+
+// bounds returns an interval, never empty, that holds the values of an integer column.
+func (s *Side) bounds(column int) expr.Interval {
+	bounds := expr.Interval{Lo: math.MaxInt64, Hi: math.MinInt64}
+	for _, run := range s.Runs {
+		if col := run.Chunk.Cols[column]; col.Summary.HasRange {
+			bounds = expr.Interval{Lo: min(bounds.Lo, col.Min), Hi: max(bounds.Hi, col.Max)}
+		}
+	}
+	if bounds.Lo > bounds.Hi {
+		return expr.Interval{}
+	}
+	return bounds
+}
+
+func (s *KeySet) add(keys []int64, valid vector.Bitmap) {
+	words, lo := s.words, s.bounds.Lo
+	if !s.exact {
+		shift := uint(bits.LeadingZeros64(uint64(len(words))) + 1)
+		for _, key := range keys {
+			at, pattern := kernel.BloomProbe(key, shift)
+			words[at] |= pattern
+		}
+		return
+	}
+	for i, key := range keys {
+		if valid == nil || valid.Get(i) {
+			words.Set(int(key - lo))
+		}
+	}
+}
+
+// Close frees the set.
+func (s *KeySet) Close() { s.arena.Close() }
+
+// Tester tests vectors against a KeySet, for one goroutine.
+type Tester struct {
+	set          *KeySet
+	values, rows *vector.Buffer
+}
+
+// Tester returns a tester whose scratch space comes from arena.
+func (s *KeySet) Tester(arena *vector.Arena) *Tester {
+	return &Tester{set: s, values: arena.Buffer(), rows: arena.Buffer()}
+}
+
+// Keep clears the bits of mask for the rows of v that are NULL or surely not in the set.
+func (t *Tester) Keep(mask vector.Bitmap, v *vector.Vector) {
+	s := t.set
+	if v.Rows != nil && v.Lane() != vector.TextLane {
+		v = t.values.Flatten(v)
+	}
+	mask.And(t.rows.Validity(v))
+	switch {
+	case s.bounds != expr.Everything && (v.Max < s.bounds.Lo || v.Min > s.bounds.Hi):
+		clear(mask)
+	case s.exact:
+		eval.KeepMembers(mask, v, s.words, s.bounds.Lo)
+	case v.Form != vector.I64 && v.Rows == nil && mask.Count() < v.Len/4:
+		t.keepFew(mask, v)
+	default:
+		kernel.BloomMask(mask, vector.HashKeys(v, t.values), s.words)
+	}
+}
+
+// keepFew hashes only the rows that are left.
+func (t *Tester) keepFew(mask vector.Bitmap, v *vector.Vector) {
+	rows := mask.Rows(t.rows.Rows(vector.BatchSize))
+	if len(rows) == 0 {
+		return
+	}
+	picked, passed := v.Pick(rows), t.rows.Mask.Full(len(rows))
+	kernel.BloomMask(passed, vector.HashKeys(&picked, t.values), t.set.words)
+	mask.Scatter(passed, rows)
+}

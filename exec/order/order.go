@@ -1,0 +1,173 @@
+// Package order sorts rows. It orders them by one 64-bit word of one key at a
+// time, with a radix sort, and goes on to the next word only among ties.
+package order
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/volleysql/volley/vector"
+)
+
+// Key is one term of an ordering.
+type Key struct {
+	Column     int
+	Descending bool
+	NullsFirst bool
+}
+
+const signBit = 1 << 63
+
+// textPerWord bytes of a string go into each word, above a byte that says how many were left.
+const textPerWord = 7
+
+// words writes word number depth of each row of v, such that rows whose earlier
+// words are equal compare as their words do. It ignores NULLs.
+func (k Key) words(dst []uint64, v *vector.Vector, depth int, buf *vector.Buffer) {
+	var flip uint64
+	if k.Descending {
+		flip = math.MaxUint64
+	}
+	switch {
+	case v.Lane() == vector.TextLane:
+		for i, s := range buf.ReadStrings(v) {
+			var bytes [8]byte
+			s = s[min(depth*textPerWord, len(s)):]
+			copy(bytes[:textPerWord], s)
+			bytes[textPerWord] = byte(min(len(s), textPerWord+1))
+			dst[i] = binary.BigEndian.Uint64(bytes[:]) ^ flip
+		}
+	case v.Form == vector.I128:
+		// The first word is the one that a narrower form would give, or else at the limit.
+		for i, wide := range buf.ReadWide(v) {
+			dst[i] = [...]uint64{uint64(wide.Clamp()) ^ signBit, uint64(wide.Hi) ^ signBit, wide.Lo}[depth] ^ flip
+		}
+	default:
+		for i, key := range buf.ReadKeys(v) {
+			dst[i] = uint64(key) ^ signBit ^ flip
+		}
+	}
+}
+
+// continues reports whether rows that tie on a word may differ in the next one.
+func (k Key) continues(v *vector.Vector, word uint64, depth int) bool {
+	if k.Descending {
+		word = ^word
+	}
+	if v.Lane() == vector.TextLane {
+		return byte(word) > textPerWord
+	}
+	return v.Form == vector.I128 && (depth == 1 || depth == 0 && (word == 0 || word == math.MaxUint64))
+}
+
+// Prefixes returns a word for each row of v that follows from its value alone,
+// and never descends along the ordering. The result lives in out.
+func (k Key) Prefixes(v *vector.Vector, out, scratch *vector.Buffer) []uint64 {
+	prefixes := out.Hashes(v.Len)
+	k.words(prefixes, v, 0, scratch)
+	if valid := scratch.Validity(v); valid != nil {
+		for i := range prefixes {
+			switch {
+			case valid.Get(i):
+			case k.NullsFirst:
+				prefixes[i] = 0
+			default:
+				prefixes[i] = math.MaxUint64
+			}
+		}
+	}
+	return prefixes
+}
+
+// Sort returns the numbers of the first n rows of cols in order, in memory from
+// arena. Only the first limit of them are sure to be in their places. pause is
+// called now and then, and stops the sort by returning an error.
+func Sort(arena *vector.Arena, cols []vector.Vector, n int, keys []Key, limit int, pause func() error) ([]uint32, error) {
+	work := vector.NewArena(arena.Budget())
+	defer work.Close()
+	rows, err := vector.Make[uint32](arena, n)
+	if err != nil {
+		return nil, err
+	}
+	for i := range rows {
+		rows[i] = uint32(i)
+	}
+	s := sorter{cols: cols, keys: keys, limit: limit, pause: pause, buf: work.Buffer(), all: entries{rows: rows}}
+	if s.all.words, err = vector.Make[uint64](work, n); err != nil {
+		return nil, err
+	}
+	if s.spare.words, err = vector.Make[uint64](work, n); err != nil {
+		return nil, err
+	}
+	if s.spare.rows, err = vector.Make[uint32](work, n); err != nil {
+		return nil, err
+	}
+	return rows, s.byKey(0, n, 0)
+}
+
+type sorter struct {
+	cols       []vector.Vector
+	keys       []Key
+	limit      int
+	pause      func() error
+	buf        *vector.Buffer
+	all, spare entries
+}
+
+// byKey sorts rows start to end, which tie on the keys before this one.
+func (s *sorter) byKey(start, end, key int) error {
+	if end-start < 2 || key == len(s.keys) || start >= s.limit {
+		return nil
+	}
+	valid := s.cols[s.keys[key].Column].Valid
+	if valid == nil {
+		return s.byWord(start, end, key, 0)
+	}
+	nullsFirst, rows, middle := s.keys[key].NullsFirst, s.all.rows, start
+	for i := start; i < end; i++ {
+		if valid.Get(int(rows[i])) != nullsFirst {
+			rows[i], rows[middle] = rows[middle], rows[i]
+			middle++
+		}
+	}
+	nulls, values := [2]int{start, middle}, [2]int{middle, end}
+	if !nullsFirst {
+		nulls, values = values, nulls
+	}
+	if err := s.byKey(nulls[0], nulls[1], key+1); err != nil || values[1]-values[0] < 2 {
+		return err
+	}
+	return s.byWord(values[0], values[1], key, 0)
+}
+
+func (s *sorter) byWord(start, end, key, depth int) error {
+	k, part := s.keys[key], s.all.slice(start, end)
+	v := &s.cols[k.Column]
+	for ; ; depth++ { // a loop, since long strings may tie on many words
+		for at := 0; at < len(part.rows); at += vector.BatchSize {
+			if err := s.pause(); err != nil {
+				return err
+			}
+			picked := v.Pick(part.rows[at:min(at+vector.BatchSize, len(part.rows))])
+			k.words(part.words[at:], &picked, depth, s.buf)
+		}
+		part.sort(s.spare.slice(start, end))
+		if part.words[0] != part.words[len(part.words)-1] || !k.continues(v, part.words[0], depth) {
+			break
+		}
+	}
+	var err error
+	for words, tie := s.all.words, start; start < min(end, s.limit) && err == nil; start = tie {
+		for tie = start + 1; tie < end && words[tie] == words[start]; {
+			tie++
+		}
+		switch {
+		case tie-start == 1:
+		case k.continues(v, words[start], depth):
+			err = s.byWord(start, tie, key, depth+1)
+		default:
+			err = s.byKey(start, tie, key+1)
+		}
+	}
+	return err
+}

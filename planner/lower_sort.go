@@ -1,0 +1,136 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/volleysql/volley/exec"
+	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/exec/order"
+	"github.com/volleysql/volley/sql/plan"
+)
+
+// mostForOneSorter is the most rows that one task merges from the top rows of the others.
+const mostForOneSorter = 64 << 10
+
+// lowerSort returns at least the first limit rows in order, partition after partition.
+func (l *lowerer) lowerSort(n *plan.Sort, d demand, limit int64) flow {
+	below := demand{cols: d.cols.union(setOf(sortColumns(n.Keys)...)), filters: d.filters}
+	in := l.keep(l.lower(n.Input, below), below.cols)
+	switch {
+	case in.partitions() == 1:
+	case limit <= mostForOneSorter:
+		in = l.regroup(l.sort(in, n.Keys, limit), nil)
+	default:
+		in = l.partitionByRange(in, n.Keys[0])
+	}
+	return l.sort(in, n.Keys, limit)
+}
+
+// partitionByRange stages a flow and samples it, and if it proves large, shuffles it again between the sample's quantiles.
+func (l *lowerer) partitionByRange(in flow, key plan.SortKey) flow {
+	first := orderKey(key, in.cols)
+	sampled := l.write(in, &exec.Writer{Order: &first})
+	parts := min(l.partitionsFor(sampled.rows/4), exec.HashBuckets)
+	if parts == 1 || l.Slots == 1 && l.Tuning.Partitions == 0 {
+		return l.readByMap(sampled, 1)
+	}
+	bounds := make([]uint64, parts-1)
+	if sampled.stats != nil && len(sampled.stats.Sample) > 0 {
+		sample := slices.Sorted(slices.Values(sampled.stats.Sample))
+		for i := range bounds {
+			bounds[i] = sample[len(sample)*(i+1)/parts]
+		}
+	}
+	ranged := l.write(l.readByMap(sampled, parts), &exec.Writer{Order: &first, Bounds: bounds})
+	return l.readByBucket(ranged, ranged.splits(parts))
+}
+
+func orderKey(key plan.SortKey, cols []expr.Column) order.Key {
+	return order.Key{Column: mustFind(cols, key.Column), Descending: key.Descending, NullsFirst: key.NullsFirst}
+}
+
+// sort orders each partition.
+func (l *lowerer) sort(in flow, keys []plan.SortKey, limit int64) flow {
+	out := flow{cols: in.cols, rows: min(in.rows, float64(limit)*float64(in.partitions())), indeterminate: in.indeterminate || limit != exec.NoLimit}
+	out.rdd = &exec.Sort{
+		Unary: exec.Over(in.rdd), Types: typesOf(in.cols), Limit: limit,
+		Keys: mapSlice(keys, func(key plan.SortKey) order.Key { return orderKey(key, in.cols) }),
+	}
+	l.label(out.rdd, func() string {
+		terms := strings.Join(mapSlice(keys, func(key plan.SortKey) string {
+			if key.Descending {
+				return key.Column.Name + " DESC"
+			}
+			return key.Column.Name
+		}), ", ")
+		if limit == exec.NoLimit {
+			return "Sort by " + terms
+		}
+		return fmt.Sprintf("Top %d by %s", limit, terms)
+	})
+	return out
+}
+
+// end returns the number of the first row that is past a limit.
+func end(n *plan.Limit) int64 {
+	if n.Count == plan.NoLimit || n.Count > exec.NoLimit-n.Offset {
+		return exec.NoLimit
+	}
+	return n.Offset + n.Count
+}
+
+func (l *lowerer) lowerLimit(n *plan.Limit, d demand) flow {
+	if n.Count == 0 {
+		return l.lowerValues(&plan.Values{Cols: d.cols.pick(n.Columns())})
+	}
+	below := demand{cols: d.cols, ordered: true}
+	var in flow
+	sorted, isSorted := n.Input.(*plan.Sort)
+	if isSorted {
+		if in = l.lowerSort(sorted, below, end(n)); in.partitions() == 1 && n.Offset == 0 {
+			return in
+		}
+	} else {
+		in = l.lower(n.Input, below)
+	}
+	if in = l.keep(in, d.cols); in.partitions() > 1 {
+		in = l.limit(in, 0, end(n), nil)
+		if d.final && n.Offset == 0 && !isSorted {
+			l.delivered = n.Count
+			return in
+		}
+		in = l.regroup(in, nil)
+	}
+	return l.limit(in, n.Offset, end(n), nil)
+}
+
+func (l *lowerer) lowerGroupLimit(n *groupLimit, d demand) flow {
+	needed := d.cols.union(setOf(slices.Concat(n.Keys, sortColumns(n.Order))...))
+	in := l.regroup(l.keep(l.lower(n.Input, demand{cols: needed}), needed), n.Keys)
+	if len(n.Order) > 0 {
+		in = l.sort(in, n.Order, exec.NoLimit)
+	}
+	return l.limit(l.arrange(in, slices.Concat(n.Keys, missingFrom(n.Keys, in.cols))), n.Offset, end(&n.Limit), n.Keys)
+}
+
+// limit keeps some rows of each partition, or of each group of its first columns.
+func (l *lowerer) limit(in flow, start, end int64, keys []expr.Column) flow {
+	in.rows = min(in.rows, float64(end-start)*max(l.groups(keys, in.rows), float64(in.partitions())))
+	in.rdd, in.indeterminate = &exec.Limit{Unary: exec.Over(in.rdd), Start: start, End: end, Keys: typesOf(keys)}, true
+	l.label(in.rdd, func() string {
+		text := "Limit"
+		if end != exec.NoLimit {
+			text += fmt.Sprint(" ", end-start)
+		}
+		if start > 0 {
+			text += fmt.Sprint(" offset ", start)
+		}
+		if len(keys) > 0 {
+			text += " for each " + names(keys)
+		}
+		return text
+	})
+	return in
+}

@@ -1,0 +1,58 @@
+package planner
+
+import (
+	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/sql/plan"
+)
+
+// rewriter holds what the rules share. Every rule keeps the IDs of the columns
+// that it is given, though it may add others and change their order.
+type rewriter struct {
+	*estimator
+	ids *plan.IDs
+	err error
+}
+
+// optimize applies the rules in order. Joins are left in the order written:
+// lowering orders them, as their real sizes come in.
+func optimize(root plan.Node, ids *plan.IDs, estimates *estimator) (plan.Node, error) {
+	r := &rewriter{estimator: estimates, ids: ids}
+	return r.optimize(root), r.err
+}
+
+func (r *rewriter) optimize(root plan.Node) plan.Node {
+	needed := outputs(root)
+	root = pushFilters(root, nil) // first, so that a subquery runs only for rows that pass the other conditions
+	if anyNode(root, hasSubquery) {
+		if root = bottomUp(root, r.decorrelate); r.err != nil {
+			return root
+		}
+		root = pushFilters(bottomUp(root, r.expandTest), nil)
+	}
+	root = pruneColumns(root, needed)
+	for _, rule := range [...]func(*plan.Aggregate) plan.Node{
+		dropDependentKeys, r.aggregateBeforeJoin, r.groupDistinctValues, projectGroupsOfOne,
+	} {
+		root = bottomUp(root, func(n plan.Node) plan.Node {
+			if aggregate, ok := n.(*plan.Aggregate); ok {
+				return rule(aggregate)
+			}
+			return n
+		})
+	}
+	return root
+}
+
+// hasSubquery reports whether n is a join that cannot be lowered as it stands.
+func hasSubquery(n plan.Node) bool {
+	j, ok := n.(*plan.Join)
+	return ok && (j.Test != nil || outputs(j.Left).readUnder(j.Right))
+}
+
+// must unwraps an expression whose arguments were made to fit.
+func must(e *expr.Expr, err error) *expr.Expr {
+	if err != nil {
+		panic(err)
+	}
+	return e
+}

@@ -1,0 +1,81 @@
+package planner
+
+import (
+	"github.com/volleysql/volley/rdd"
+	"github.com/volleysql/volley/sql/plan"
+	"github.com/volleysql/volley/vector"
+)
+
+// Env describes where a query will run.
+type Env struct {
+	// Slots counts the task slots of all the executors together.
+	Slots, Executors int
+	// MemoryLimit is each executor's budget in bytes.
+	MemoryLimit int64
+	// Locate, if set, returns the executors that cache a chunk.
+	Locate func(vector.ChunkID) []rdd.Location
+	// CacheFiles lets executors keep the columns that they decode from files.
+	CacheFiles bool
+	Tuning     Tuning
+}
+
+// Tuning overrides the planner's choices, so that tests can reach every plan with small tables.
+type Tuning struct {
+	Join  JoinStrategy
+	Build BuildSide
+	// Partitions, if not zero, is how many pieces every scan and shuffle is cut into.
+	Partitions       int
+	NoRuntimeFilters bool
+}
+
+// JoinStrategy says how the rows of a join's two sides meet.
+type JoinStrategy uint8
+
+// The strategies. A join without keys is always broadcast.
+const (
+	JoinAuto JoinStrategy = iota
+	JoinBroadcast
+	JoinPartitioned
+)
+
+// BuildSide says which side of a join becomes its table.
+type BuildSide uint8
+
+// The sides.
+const (
+	BuildAuto BuildSide = iota
+	BuildLeft
+	BuildRight
+)
+
+// RunShuffle runs a shuffle as a job, and returns what it was measured to hold.
+type RunShuffle func(*rdd.ShuffleDependency) (*rdd.ShuffleStats, error)
+
+// Lineage is a query whose shuffles have all run.
+type Lineage struct {
+	// Result's partitions, in order, are the query's rows.
+	Result rdd.RDD
+	// Limit is how many of those rows to deliver before cancelling the rest, or -1 for all.
+	Limit int64
+
+	stages []*stage
+	labels map[rdd.ID]label
+}
+
+// Lower plans a query a stage at a time: it hands each shuffle to run, and
+// plans the rest from the sizes that come back. With a nil run it goes by
+// estimates alone, and the lineage is good only for [Lineage.Explain].
+func Lower(q *plan.Query, env Env, run RunShuffle) (*Lineage, error) {
+	ids := *q.IDs
+	estimates := newEstimator()
+	root, err := optimize(q.Root, &ids, estimates)
+	if err != nil {
+		return nil, err
+	}
+	l := &lowerer{Env: env, estimator: estimates, ids: &ids, runShuffle: run, labels: map[rdd.ID]label{}}
+	result, limit := l.result(root, q.Root.Columns())
+	if l.err != nil {
+		return nil, l.err
+	}
+	return &Lineage{Result: result.rdd, Limit: limit, stages: l.stages, labels: l.labels}, nil
+}

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/volleysql/volley"
+	"github.com/volleysql/volley/benchmarks/tpch"
+	"github.com/volleysql/volley/exec/function"
+	"github.com/volleysql/volley/repl"
+)
+
+// session is what the flags ask of the shell.
+type session struct {
+	scripts []script // from -e and -f, in the order given
+	data    []string
+	scale   float64 // of the TPC-H tables, or 0 for none
+	format  repl.Format
+}
+
+type script func(context.Context, *repl.Shell) error
+
+func shellCommand(config *volley.Config) *cobra.Command {
+	s := &session{format: repl.Table}
+	command := &cobra.Command{
+		Use:   "volley",
+		Short: "Volley is an analytical SQL engine. With no -e or -f, it prompts on a terminal or runs standard input.",
+		Example: `  volley --tpch 1
+  volley -e "SELECT count(*) FROM 'trips/*.parquet'"
+  volley --data warehouse --format csv -f report.sql > report.csv`,
+		Args: refuseArguments,
+		RunE: func(command *cobra.Command, _ []string) error { return s.run(command, *config) },
+	}
+	flags := command.Flags()
+	flags.FuncP("execute", "e", "run this `SQL`; may be repeated", func(text string) error {
+		s.scripts = append(s.scripts, func(ctx context.Context, shell *repl.Shell) error {
+			return shell.RunScript(ctx, strings.NewReader(text))
+		})
+		return nil
+	})
+	flags.FuncP("file", "f", "run the SQL in this `file`, or - for standard input; may be repeated", func(path string) error {
+		s.scripts = append(s.scripts, func(ctx context.Context, shell *repl.Shell) error {
+			return runFile(ctx, shell, path, command.InOrStdin())
+		})
+		return nil
+	})
+	flags.StringArrayVar(&s.data, "data", nil, "make a table of `[NAME=]PATH`, or of each file and sub-folder of an unnamed folder")
+	flags.Func("tpch", "generate the TPC-H tables at this scale `factor`", func(text string) (err error) {
+		if s.scale, err = strconv.ParseFloat(text, 64); err != nil {
+			return errors.New("the scale factor is a number, such as 0.1 or 10")
+		}
+		return tpch.CheckScale(s.scale)
+	})
+	flags.Func("format", "print results as `table|csv` (default table)", func(name string) (err error) {
+		s.format, err = repl.ParseFormat(name)
+		return err
+	})
+	return command
+}
+
+func refuseArguments(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%q is no command, and database folders are not supported yet: use --data for data files, -f for a script or -e for SQL", args[0])
+}
+
+func (s *session) run(command *cobra.Command, config volley.Config) error {
+	ctx := command.Context()
+	connector := volley.NewConnector(config)
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	if err := s.addTables(ctx, connector); err != nil {
+		return err
+	}
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	shell := repl.New(conn, repl.Options{
+		Out: command.OutOrStdout(), Err: command.ErrOrStderr(), Format: s.format,
+		HistoryFile: historyFile(), Functions: function.Names(),
+	})
+	if err := s.runInput(ctx, shell, command.InOrStdin(), command.OutOrStdout()); !errors.Is(err, repl.ErrQuit) {
+		return err
+	}
+	return nil
+}
+
+func (s *session) addTables(ctx context.Context, connector *volley.Connector) error {
+	for _, value := range s.data {
+		if err := addFileTables(connector, value); err != nil {
+			return fmt.Errorf("--data %s: %w", value, err)
+		}
+	}
+	if s.scale == 0 {
+		return nil
+	}
+	return tpch.Load(ctx, connector, s.scale)
+}
+
+func (s *session) runInput(ctx context.Context, shell *repl.Shell, in io.Reader, out io.Writer) error {
+	if len(s.scripts) == 0 {
+		if repl.IsTerminal(in) && repl.IsTerminal(out) {
+			// Ending in good order is what puts the terminal back as it was.
+			ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			return shell.Interact(ctx)
+		}
+		return shell.RunScript(ctx, in)
+	}
+	for _, script := range s.scripts {
+		if err := script(ctx, shell); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func runFile(ctx context.Context, shell *repl.Shell, path string, stdin io.Reader) error {
+	if path == "-" {
+		return shell.RunScript(ctx, stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := shell.RunScript(ctx, file); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func historyFile() string {
+	if path, set := os.LookupEnv("VOLLEY_HISTORY"); set {
+		return path
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(home, ".volley_history")
+}

@@ -1,0 +1,27 @@
+package volley
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/volleysql/volley/sqlerr"
+)
+
+// Error is a mistake in a statement or in its data, or a limit that was
+// reached. It has MySQL's error code (see [sqlerr.Code]) and, where one
+// applies, a place in the statement. Match it with errors.As.
+type Error = sqlerr.Error
+
+var errClosed = errors.New("the database is closed")
+
+func unsupported(subject string) error {
+	return sqlerr.New(sqlerr.NotSupported, "%s not supported yet", subject)
+}
+
+// recoverInto, when deferred, keeps a bug in Volley from ending its host.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error in Volley: %v\n%s", cause, debug.Stack())
+	}
+}

@@ -1,0 +1,132 @@
+package volley
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/vector"
+)
+
+// CreateTable makes a table in memory of the rows that produce adds, in order
+// of part. produce is called once for each part from 0 to parts-1, on several
+// goroutines at once; parts of [vector.ChunkRows] rows or more scan fastest.
+//
+// add copies its batch, which has a vector for each field of schema, holding
+// values within that field's type. After any error there is no table.
+func (c *Connector) CreateTable(ctx context.Context, name string, schema vector.Schema, parts int,
+	produce func(part int, add func(*vector.Batch) error) error,
+) (err error) {
+	defer recoverInto(&err)
+	if err := c.check(); err != nil {
+		return err
+	}
+	if len(schema) == 0 || parts < 0 {
+		return fmt.Errorf("table %q cannot have %d columns in %d parts", name, len(schema), parts)
+	}
+	if err := c.db.checkUnused(name); err != nil {
+		return err
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	l := &loader{db: c.db, schema: schema, produce: produce, parts: make([][]*vector.Chunk, parts)}
+	var workers sync.WaitGroup
+	for range min(parts, c.db.config.Threads) {
+		workers.Go(func() {
+			if err := l.work(ctx); err != nil {
+				fail(err)
+			}
+		})
+	}
+	workers.Wait()
+	chunks := slices.Concat(l.parts...)
+	defer releaseAll(chunks)
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	return c.db.change(func() error { return c.db.catalog.CreateTable(name, schema, chunks, storage.Fail) })
+}
+
+// loader hands out the parts of a table to the goroutines that build them.
+// They are not tasks, since a Go function cannot be sent to an executor.
+type loader struct {
+	db      *database
+	schema  vector.Schema
+	produce func(part int, add func(*vector.Batch) error) error
+	taken   atomic.Int64
+	parts   [][]*vector.Chunk
+}
+
+func (l *loader) work(ctx context.Context) (err error) {
+	defer recoverInto(&err)
+	arena := vector.NewArena(l.db.budget)
+	defer arena.Close()
+	builder := vector.NewChunkBuilder(arena, l.schema.Types(), vector.Lasting)
+	for ctx.Err() == nil {
+		part := int(l.taken.Add(1) - 1)
+		if part >= len(l.parts) {
+			break
+		}
+		if err := l.build(ctx, builder, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) build(ctx context.Context, builder *vector.ChunkBuilder, part int) error {
+	finish := func() error {
+		chunk, err := builder.Finish(nil)
+		if err == nil {
+			l.parts[part] = append(l.parts[part], chunk)
+		}
+		return err
+	}
+	add := func(batch *vector.Batch) error {
+		if err := l.check(ctx, batch); err != nil || batch.Len == 0 {
+			return err
+		}
+		if err := builder.Append(batch); err != nil || !builder.Full() {
+			return err
+		}
+		return finish()
+	}
+	var failure error // kept, so that a producer that ignores it cannot lose rows unnoticed
+	err := l.produce(part, func(batch *vector.Batch) error {
+		if failure == nil {
+			failure = add(batch)
+		}
+		return failure
+	})
+	switch {
+	case err != nil:
+		return err
+	case failure != nil || builder.Len() == 0:
+		return failure
+	}
+	return finish()
+}
+
+func (l *loader) check(ctx context.Context, batch *vector.Batch) error {
+	if len(batch.Cols) != len(l.schema) {
+		return fmt.Errorf("a batch has %d columns, and its table %d", len(batch.Cols), len(l.schema))
+	}
+	for i, field := range l.schema {
+		if col := &batch.Cols[i]; col.Len != batch.Len || col.Lane() != field.Type.Lane() {
+			return fmt.Errorf("column %q of a batch does not hold %d values of %s", field.Name, batch.Len, field.Type)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return l.db.check()
+}
+
+func releaseAll(chunks []*vector.Chunk) {
+	for _, chunk := range chunks {
+		chunk.Release()
+	}
+}

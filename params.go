@@ -1,0 +1,84 @@
+package volley
+
+import (
+	"database/sql/driver"
+	"reflect"
+	"time"
+	"unicode/utf8"
+
+	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector"
+)
+
+// convertParam does what database/sql would, but lets every uint64 through.
+func convertParam(value any) (driver.Value, error) {
+	converted, err := driver.DefaultParameterConverter.ConvertValue(value)
+	if err == nil {
+		return converted, nil
+	}
+	if valuer, ok := value.(driver.Valuer); ok {
+		if value, err = valuer.Value(); err != nil {
+			return nil, err
+		}
+	}
+	if number := reflect.Indirect(reflect.ValueOf(value)); number.CanUint() {
+		return number.Uint(), nil
+	}
+	return driver.DefaultParameterConverter.ConvertValue(value)
+}
+
+func literals(args []driver.NamedValue) ([]*expr.Expr, error) {
+	params := make([]*expr.Expr, len(args))
+	for i, arg := range args {
+		if arg.Name != "" {
+			return nil, sqlerr.New(sqlerr.NotSupported, "named parameters (%s) are not supported yet: use ?", arg.Name)
+		}
+		t, value, problem := sqlValue(arg.Value)
+		if problem != "" {
+			return nil, sqlerr.New(sqlerr.WrongArguments, "parameter %d %s", i+1, problem)
+		}
+		params[i] = expr.Literal(t, value)
+	}
+	return params, nil
+}
+
+func sqlValue(arg driver.Value) (t vector.Type, value vector.Value, problem string) {
+	switch arg := arg.(type) {
+	case nil:
+		return vector.NullType, vector.NullValue, ""
+	case bool:
+		return vector.BoolType, vector.BoolValue(arg), ""
+	case int64:
+		return vector.BigIntType, vector.IntValue(arg), ""
+	case uint64:
+		return vector.Type{Kind: vector.UBigInt}, vector.Value{Int: vector.Int128{Lo: arg}}, ""
+	case float64:
+		return vector.DoubleType, vector.Value{Float: arg}, ""
+	case string:
+		if !utf8.ValidString(arg) {
+			problem = "is not valid UTF-8: pass bytes as a []byte"
+		}
+		return vector.TextType, vector.Value{Text: arg}, problem
+	case []byte:
+		if arg == nil {
+			return vector.BinaryType, vector.NullValue, ""
+		}
+		return vector.BinaryType, vector.Value{Text: string(arg)}, ""
+	case time.Time:
+		return instant(arg)
+	}
+	return t, value, "has the unsupported type " + reflect.TypeOf(arg).String()
+}
+
+// instant keeps nanoseconds where there are any and they fit, so that a value
+// read from a TIMESTAMP(9) finds its row again.
+func instant(at time.Time) (t vector.Type, value vector.Value, problem string) {
+	if year := at.UTC().Year(); year < 1 || year > 9999 {
+		return t, value, "lies outside the years 1 to 9999"
+	}
+	if at.Nanosecond()%1000 != 0 && time.Unix(0, at.UnixNano()).Equal(at) {
+		return vector.Type{Kind: vector.Timestamp, Scale: 9}, vector.IntValue(at.UnixNano()), ""
+	}
+	return vector.TimestampType, vector.IntValue(at.UnixMicro()), ""
+}

@@ -22,6 +22,8 @@ type sharedKey struct {
 }
 
 type sharedEntry struct {
+	shuffle rdd.ShuffleID
+	key     sharedKey
 	// created is closed once creation is over. If it failed, state is nil.
 	created chan struct{}
 	state   rdd.SharedState
@@ -33,7 +35,7 @@ func (s *sharedStates) acquire(ctx context.Context, shuffle rdd.ShuffleID, key s
 	for {
 		entry, isNew := s.join(shuffle, key)
 		if isNew {
-			return entry, s.create(shuffle, key, entry, create)
+			return entry, s.create(entry, create)
 		}
 		select {
 		case <-entry.created:
@@ -55,7 +57,7 @@ func (s *sharedStates) join(shuffle rdd.ShuffleID, key sharedKey) (entry *shared
 		entry.refs++
 		return entry, false
 	}
-	entry = &sharedEntry{created: make(chan struct{}), refs: 1}
+	entry = &sharedEntry{shuffle: shuffle, key: key, created: make(chan struct{}), refs: 1}
 	if s.closed {
 		return entry, true
 	}
@@ -70,12 +72,10 @@ func (s *sharedStates) join(shuffle rdd.ShuffleID, key sharedKey) (entry *shared
 	return entry, true
 }
 
-func (s *sharedStates) create(shuffle rdd.ShuffleID, key sharedKey, entry *sharedEntry, create func() (rdd.SharedState, error)) error {
+func (s *sharedStates) create(entry *sharedEntry, create func() (rdd.SharedState, error)) error {
 	defer func() { // also if create panics
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if entry.state == nil && s.entries[shuffle][key] == entry {
-			delete(s.entries[shuffle], key)
+		if entry.state == nil {
+			s.unlist(entry)
 		}
 		close(entry.created)
 	}()
@@ -84,6 +84,16 @@ func (s *sharedStates) create(shuffle rdd.ShuffleID, key sharedKey, entry *share
 		entry.state = state
 	}
 	return err
+}
+
+// unlist has the next task that asks create the state afresh. The caller holds a reference.
+func (s *sharedStates) unlist(entry *sharedEntry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.entries[entry.shuffle][entry.key] == entry {
+		delete(s.entries[entry.shuffle], entry.key)
+		entry.release()
+	}
 }
 
 func (s *sharedStates) release(entry *sharedEntry) {

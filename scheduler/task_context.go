@@ -261,7 +261,13 @@ func (t *taskContext) Shared(shuffle *rdd.ShuffleDependency, name string, create
 	if err != nil {
 		return nil, err
 	}
-	t.Defer(func() { states.release(entry) })
+	t.Defer(func() {
+		// Tasks go on building a state together, so one that failed may have left it unusable.
+		if t.status.Err != nil || t.fault != nil {
+			states.unlist(entry)
+		}
+		states.release(entry)
+	})
 	return entry.state, nil
 }
 

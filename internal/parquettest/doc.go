@@ -1,0 +1,2 @@
+// Package parquettest writes Parquet files for tests, with Arrow's writer.
+package parquettest

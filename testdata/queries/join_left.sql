@@ -1,0 +1,231 @@
+-- LEFT JOIN, with NULLs, duplicates and empty sides.
+-- tables: pairs
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k
+----
+1|10|1|NULL
+2|20|2|20
+2|20|2|5
+2|21|2|20
+2|21|2|5
+3|NULL|3|30
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.s = r.s
+----
+1|10|NULL|70
+2|20|2|20
+2|21|2|20
+3|NULL|3|30
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k AND l.s = r.s
+----
+1|10|NULL|NULL
+2|20|2|20
+2|21|2|20
+3|NULL|3|30
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k AND v > w
+----
+1|10|NULL|NULL
+2|20|2|5
+2|21|2|20
+2|21|2|5
+3|NULL|NULL|NULL
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k AND v > 20
+----
+1|10|NULL|NULL
+2|20|NULL|NULL
+2|21|2|20
+2|21|2|5
+3|NULL|NULL|NULL
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k AND w < 25
+----
+1|10|NULL|NULL
+2|20|2|20
+2|20|2|5
+2|21|2|20
+2|21|2|5
+3|NULL|NULL|NULL
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k IS NOT DISTINCT FROM r.k
+----
+1|10|1|NULL
+2|20|2|20
+2|20|2|5
+2|21|2|20
+2|21|2|5
+3|NULL|3|30
+5|50|NULL|NULL
+NULL|60|NULL|70
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k + 1 = r.k
+----
+1|10|2|20
+1|10|2|5
+2|20|3|30
+2|21|3|30
+3|NULL|4|40
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON v > w + 25
+----
+1|10|NULL|NULL
+2|20|NULL|NULL
+2|21|NULL|NULL
+3|NULL|NULL|NULL
+5|50|2|20
+5|50|2|5
+NULL|60|2|20
+NULL|60|2|5
+NULL|60|3|30
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k + 3 OR v = w
+----
+1|10|NULL|NULL
+2|20|2|20
+2|21|NULL|NULL
+3|NULL|NULL|NULL
+5|50|2|20
+5|50|2|5
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON false
+----
+1|10|NULL|NULL
+2|20|NULL|NULL
+2|21|NULL|NULL
+3|NULL|NULL|NULL
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN nothing r ON l.k = r.k
+----
+1|10|NULL|NULL
+2|20|NULL|NULL
+2|21|NULL|NULL
+3|NULL|NULL|NULL
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, r.k FROM nothing l LEFT JOIN r ON l.k = r.k
+----
+
+SELECT count(*) FROM nothing a LEFT JOIN nothing b ON a.k = b.k
+----
+0
+
+SELECT count(*) FROM l LEFT JOIN r ON true
+----
+36
+
+SELECT count(*) FROM l LEFT JOIN nothing ON true
+----
+6
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN (SELECT * FROM r WHERE w % 100 = 99) r ON l.k = r.k
+----
+1|10|NULL|NULL
+2|20|NULL|NULL
+2|21|NULL|NULL
+3|NULL|NULL|NULL
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k WHERE v > 15
+----
+2|20|2|20
+2|20|2|5
+2|21|2|20
+2|21|2|5
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k * 1000000007000 = r.k * 1000000007000
+----
+1|10|1|NULL
+2|20|2|20
+2|20|2|5
+2|21|2|20
+2|21|2|5
+3|NULL|3|30
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON CAST(l.k AS DOUBLE) = CAST(r.k AS DECIMAL(5,1))
+----
+1|10|1|NULL
+2|20|2|20
+2|20|2|5
+2|21|2|20
+2|21|2|5
+3|NULL|3|30
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k WHERE w IS NULL
+----
+1|10|1|NULL
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT l.k, v, r.k, w FROM l LEFT JOIN r ON l.k = r.k WHERE coalesce(w, 0) < 10
+----
+1|10|1|NULL
+2|20|2|5
+2|21|2|5
+5|50|NULL|NULL
+NULL|60|NULL|NULL
+
+SELECT k, v, w FROM l LEFT JOIN r USING (k)
+----
+1|10|NULL
+2|20|20
+2|20|5
+2|21|20
+2|21|5
+3|NULL|30
+5|50|NULL
+NULL|60|NULL
+
+SELECT k, s, v, w FROM l NATURAL LEFT JOIN r
+----
+1|a|10|NULL
+2|b|20|20
+2|b|21|20
+3|c|NULL|30
+5|NULL|50|NULL
+NULL|z|60|NULL
+
+SELECT v, one FROM l LEFT JOIN (SELECT k, 1 AS one FROM r) r ON l.k = r.k
+----
+10|1
+20|1
+20|1
+21|1
+21|1
+50|NULL
+60|NULL
+NULL|1
+
+SELECT l.k, count(*), count(w), sum(w) FROM l LEFT JOIN r ON l.k = r.k GROUP BY l.k
+----
+1|1|0|NULL
+2|4|4|50
+3|1|1|30
+5|1|0|NULL
+NULL|1|0|NULL

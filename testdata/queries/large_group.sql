@@ -1,0 +1,72 @@
+-- Grouping and ordering over several chunks.
+-- tables: large
+
+SELECT count(*), count(gap), sum(n), sum(sparse), min(word), max(word), sum(price) FROM big
+----
+300000|272727|44999850000|149960074983179211|k0|k9999|74925000.000
+
+SELECT count(*), min(n), max(n) FROM big WHERE n BETWEEN 131000 AND 131100 AND gap IS NOT NULL
+----
+92|131000|131100
+
+SELECT small, count(*), sum(gap), avg(price), max(word) FROM big GROUP BY small
+----
+0|42858|97384159|249.75|k9999
+1|42857|97381297|249.75417084723617|k9999
+2|42857|97383442|249.7525025083417|k9999
+3|42857|97385587|249.75083416944724|k9999
+4|42857|97377724|249.74916583055276|k9999
+5|42857|97384869|249.7474974916583|k9999
+6|42857|97382014|249.74582915276383|k9999
+
+SELECT count(*), min(c), max(c), sum(c * g) FROM (SELECT gap AS g, count(*) AS c FROM big GROUP BY gap) t
+----
+5001|54|27273|681679092
+
+SELECT count(*), sum(m) FROM (SELECT max(n) AS m FROM big GROUP BY sparse) t
+----
+300000|44999850000
+
+SELECT count(*), sum(m) FROM (SELECT min(n) AS m FROM big GROUP BY word, small) t
+----
+280000|39199860000
+
+SELECT count(*), sum(c * c) FROM (SELECT count(*) AS c FROM big GROUP BY n - n % 7) t
+----
+42858|2099994
+
+SELECT count(DISTINCT word), count(DISTINCT gap) FROM big
+----
+40000|5000
+
+SELECT word, sum(n) FROM big GROUP BY word ORDER BY 2 DESC LIMIT 3
+---- ordered
+k19999|1279992
+k19998|1279984
+k19997|1279976
+
+SELECT n FROM big ORDER BY sparse DESC LIMIT 3
+---- ordered
+55379
+110758
+166137
+
+SELECT n, gap FROM big ORDER BY gap, n DESC LIMIT 3 OFFSET 27271
+---- ordered
+11|NULL
+0|NULL
+295000|0
+
+SELECT n, word FROM big ORDER BY word DESC, n OFFSET 299997
+---- ordered
+200000|k0
+240000|k0
+280000|k0
+
+SELECT count(*) FROM (SELECT n FROM big LIMIT 200000 OFFSET 150000) t
+----
+150000
+
+SELECT count(*) FROM (SELECT word FROM big WHERE small = 1 EXCEPT SELECT word FROM big WHERE n < 30000) t
+----
+10000

@@ -1,0 +1,99 @@
+-- Nothing wraps, and a row or branch that is not taken raises nothing.
+
+CREATE TABLE edge (n BIGINT, s TEXT);
+INSERT INTO edge VALUES (9223372036854775807, '12abc'), (9223372036854775807, 'x'), (1, '12'), (-9223372036854775808, NULL);
+
+SELECT n + 1 FROM edge
+---- error
+out of range
+
+SELECT n - 1 FROM edge
+---- error
+out of range
+
+SELECT n * 2 FROM edge
+---- error
+out of range
+
+SELECT -n FROM edge
+---- error
+out of range
+
+SELECT abs(n) FROM edge
+---- error
+out of range
+
+SELECT sum(n + n) FROM edge
+---- error
+out of range
+
+SELECT CAST(n AS INT) FROM edge WHERE n > 1
+---- error
+9223372036854775807
+
+SELECT CAST(s AS INT) FROM edge WHERE s LIKE '1%'
+---- error
+12abc
+
+SELECT sum(n) FROM edge WHERE n > 0
+----
+18446744073709551615
+
+SELECT n > 0, sum(n) FROM edge GROUP BY 1
+----
+false|-9223372036854775808
+true|18446744073709551615
+
+SELECT n * 2 FROM edge WHERE n BETWEEN 0 AND 9
+----
+2
+
+SELECT CASE WHEN n BETWEEN 0 AND 9 THEN n * 2 END FROM edge
+----
+2
+NULL
+NULL
+NULL
+
+SELECT CASE WHEN n = 1 THEN CAST(s AS INT) ELSE 0 END FROM edge
+----
+0
+0
+0
+12
+
+SELECT CAST(s AS INT) FROM edge JOIN (VALUES (1)) AS wanted (n) USING (n)
+----
+12
+
+SELECT TRY_CAST(s AS INT) FROM edge
+----
+12
+NULL
+NULL
+NULL
+
+CREATE TABLE wide (d DECIMAL(38,0));
+INSERT INTO wide VALUES ('99999999999999999999999999999999999999'), ('99999999999999999999999999999999999999');
+
+SELECT sum(d) FROM wide
+---- error
+out of range
+
+SELECT d + 1 FROM wide
+---- error
+out of range
+
+SELECT d - 1, -d FROM wide
+----
+99999999999999999999999999999999999998|-99999999999999999999999999999999999999
+99999999999999999999999999999999999998|-99999999999999999999999999999999999999
+
+SELECT d, count(*) FROM wide GROUP BY d
+----
+99999999999999999999999999999999999999|2
+
+-- The dialect makes division by zero NULL.
+SELECT n / 0, n % 0, n DIV 0 FROM edge WHERE n = 1
+---- ordered
+NULL|NULL|NULL

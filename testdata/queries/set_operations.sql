@@ -1,0 +1,110 @@
+-- UNION, INTERSECT and EXCEPT. NULLs are equal here.
+-- tables: pairs
+
+SELECT k FROM l UNION ALL SELECT k FROM r
+----
+1
+1
+2
+2
+2
+2
+3
+3
+4
+5
+NULL
+NULL
+
+SELECT k FROM l UNION SELECT k FROM r
+----
+1
+2
+3
+4
+5
+NULL
+
+SELECT k, s FROM l UNION SELECT k, s FROM r
+----
+1|a
+1|y
+2|b
+2|x
+3|c
+4|NULL
+5|NULL
+NULL|a
+NULL|z
+
+SELECT k FROM l INTERSECT SELECT k FROM r
+----
+1
+2
+3
+NULL
+
+SELECT k FROM l EXCEPT SELECT k FROM r
+----
+5
+
+SELECT k, s FROM l EXCEPT SELECT k, s FROM r
+----
+1|a
+5|NULL
+NULL|z
+
+SELECT k FROM l EXCEPT SELECT k FROM nothing
+----
+1
+2
+3
+5
+NULL
+
+SELECT k FROM nothing UNION ALL SELECT k FROM nothing
+----
+
+SELECT k FROM l INTERSECT SELECT k FROM nothing
+----
+
+SELECT 9 UNION SELECT k FROM l INTERSECT SELECT k FROM r WHERE k > 2
+----
+3
+9
+
+SELECT 1 UNION ALL SELECT 2.5 UNION ALL SELECT NULL
+----
+1.0
+2.5
+NULL
+
+SELECT k FROM l UNION SELECT w FROM r ORDER BY k DESC LIMIT 4
+---- ordered
+70
+40
+30
+20
+
+(SELECT v FROM l ORDER BY v DESC LIMIT 1) UNION ALL (SELECT w FROM r ORDER BY w DESC LIMIT 2)
+----
+40
+60
+70
+
+SELECT k, count(*), max(s) FROM (SELECT k, s FROM l UNION ALL SELECT k, s FROM r) u WHERE k <> 3 GROUP BY k
+----
+1|2|y
+2|4|x
+4|1|NULL
+5|1|NULL
+
+SELECT v FROM l JOIN (SELECT k FROM r WHERE w > 25 UNION ALL SELECT 1) u USING (k)
+----
+10
+NULL
+
+SELECT count(*) FROM l UNION ALL SELECT count(*) FROM nothing
+----
+0
+6

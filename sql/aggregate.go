@@ -85,7 +85,7 @@ func (c aggregateCall) compute(f expr.AggregateFunc, arg *expr.Expr) *expr.Expr 
 	})
 	if i < 0 || arg != nil && arg.Volatile() {
 		i = len(g.calls)
-		g.calls, g.results = append(g.calls, call), append(g.results, c.ids.New(call.String(), call.Type()))
+		g.calls, g.results = append(g.calls, call), append(g.results, c.ids.New(label(call), call.Type()))
 		g.resultSet.add(g.results[i].ID)
 	}
 	return c.read(c.node, g.results[i])

@@ -52,8 +52,6 @@ func (b *binder) at(n ast.Node) place {
 		switch n := n.(type) {
 		case *ast.SelectField:
 			return b.tree.FieldStart(n)
-		case *ast.PositionExpr:
-			return b.tree.Find("BY", fmt.Sprint(n.N))
 		case ast.ExprNode:
 			return b.tree.Start(n)
 		}

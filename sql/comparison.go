@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
@@ -87,14 +86,11 @@ func (s *scope) in(n *ast.PatternInExpr) *expr.Expr {
 		left[i] = s.once(value)
 	}
 	if len(left) == 1 {
-		list := s.exprs(n.List)
-		if slices.ContainsFunc(list, func(item *expr.Expr) bool { return item.Op != expr.Constant }) {
-			for range list {
-				left[0] = s.again(n, left[0])
-			}
+		e, err := expr.NewIn(left[0], s.exprs(n.List))
+		if e = s.built(n, e, err); e.Op == expr.Or {
+			e = s.again(n, e) // each term repeats the left side
 		}
-		e, err := expr.NewIn(left[0], list)
-		return negatedIf(n.Not, s.built(n, e, err))
+		return negatedIf(n.Not, e)
 	}
 	terms := make([]*expr.Expr, len(n.List))
 	for i, item := range n.List {

@@ -88,10 +88,7 @@ func (s *scope) unknownFunction(n *ast.FuncCallExpr) *expr.Expr {
 	if slices.Contains(unsupportedAggregates, name) {
 		return s.refuse(s.at(n), "the aggregate %s", name)
 	}
-	// The parser renames a few, such as CHAR.
-	if typed := s.tree.Word(s.tree.Start(n)); typed != "" && typed != "EXTRACT" && strings.Contains(name, "_func") {
-		name = strings.ToLower(typed)
-	}
+	name = strings.TrimSuffix(name, "_func") // which the parser adds to CHAR and a few others
 	return s.fail(s.at(n), sqlerr.UnknownFunction, "unknown function %q%s", name, spelling.Hint(name, Functions()))
 }
 

@@ -44,6 +44,10 @@ func (s *scope) groupBy(n *ast.GroupByClause) {
 	if n == nil {
 		return
 	}
+	// The parser sets NullOrder on a term that has no ASC or DESC.
+	if slices.ContainsFunc(n.Items, func(item *ast.ByItem) bool { return !item.NullOrder }) {
+		s.fail(s.word("GROUP"), sqlerr.NotSupported, "an order in GROUP BY is not supported; add an ORDER BY")
+	}
 	s.clause = inGroupBy
 	for _, item := range n.Items {
 		var key output
@@ -66,9 +70,6 @@ func (s *scope) groupBy(n *ast.GroupByClause) {
 			s.fail(s.at(key.at), sqlerr.MisplacedAgg, "cannot group by an aggregate")
 		}
 		s.grouping.addKey(key.value, key.name)
-	}
-	if slices.ContainsFunc(n.Items, func(item *ast.ByItem) bool { return !item.NullOrder }) {
-		s.fail(s.word("GROUP"), sqlerr.NotSupported, "ASC or DESC in GROUP BY is not supported; add an ORDER BY")
 	}
 }
 
@@ -106,12 +107,12 @@ func (s *scope) aggregate(input plan.Node) plan.Node {
 	for i, key := range g.keys {
 		if key.Op == expr.ColumnRef && g.lost.has(key.Column) {
 			g.lost.remove(key.Column)
-			g.keyColumns = append(g.keyColumns, expr.Column{ID: key.Column, Type: key.Type, Name: key.Name})
+			g.keyColumns = append(g.keyColumns, columnOf(key))
 			continue
 		}
 		name := g.keyNames[i]
 		if name == "" {
-			name = key.String()
+			name = label(key)
 		}
 		column := s.ids.New(name, key.Type)
 		g.keyColumns, cols, computed = append(g.keyColumns, column), append(cols, column), append(computed, key)

@@ -54,7 +54,9 @@ func (b *binder) join(n *ast.Join, env environment, lateral *scope) source {
 	case n.NaturalJoin || n.Using != nil:
 		result.node, result.columns = b.using(n, join, left.columns, right.columns)
 	default:
-		if result.columns = append(left.columns, right.columns...); n.On != nil {
+		result.columns = left.columns
+		result.columns = append(result.columns, right.columns...)
+		if n.On != nil {
 			result.node = (&scope{binder: b, environment: env, columns: result.columns, clause: inOn}).on(join, n.On.Expr)
 		}
 	}

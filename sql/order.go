@@ -45,10 +45,8 @@ func (s *scope) sortValue(n ast.ExprNode) *expr.Expr {
 	case *ast.PositionExpr:
 		return s.numbered(n).value
 	case *ast.ColumnNameExpr:
-		if n.Name.Table.O == "" {
-			if value := s.alias(n); value != nil {
-				return value
-			}
+		if value := s.alias(n); value != nil {
+			return value
 		}
 	case *syntax.Literal, *syntax.Param:
 		// Whoever writes ORDER BY 'name' or ORDER BY ? expects some order.

@@ -1,7 +1,9 @@
 package sql
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/sql/plan"
@@ -35,14 +37,24 @@ func (b *binder) project(input plan.Node, exprs []*expr.Expr, names []string) pl
 		switch {
 		case e.Op == expr.ColumnRef && unused.has(e.Column):
 			unused.remove(e.Column)
-			cols[i] = expr.Column{ID: e.Column, Type: e.Type, Name: e.Name}
+			cols[i] = columnOf(e)
 		case i < len(names) && names[i] != "":
 			cols[i] = b.ids.New(names[i], e.Type)
 		default:
-			cols[i] = b.ids.New(e.String(), e.Type)
+			cols[i] = b.ids.New(label(e), e.Type)
 		}
 	}
 	return &plan.Project{Input: input, Cols: cols, Exprs: exprs}
+}
+
+// label names a computed column for EXPLAIN. It is cut short, since labels quote one another.
+func label(computed fmt.Stringer) string {
+	const most = 100
+	text := computed.String()
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
 }
 
 // extend returns input with more columns, computed as exprs.
@@ -71,6 +83,10 @@ func refs(cols []expr.Column) []*expr.Expr {
 		exprs[i] = c.Ref()
 	}
 	return exprs
+}
+
+func columnOf(ref *expr.Expr) expr.Column {
+	return expr.Column{ID: ref.Column, Type: ref.Type, Name: ref.Name}
 }
 
 func isColumn(e *expr.Expr, id expr.ColumnID) bool { return e.Op == expr.ColumnRef && e.Column == id }

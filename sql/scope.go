@@ -120,27 +120,34 @@ func (b *binder) findColumn(where place, columns []visible, table, name string) 
 
 // column resolves a name in the nearest scope that has it.
 func (s *scope) column(n *ast.ColumnNameExpr) *expr.Expr {
-	table, name := n.Name.Table.O, n.Name.Name.O
 	if n.Name.Schema.O != "" {
 		return s.refuse(s.at(n), "a name of three parts")
 	}
 	for owner := s; owner != nil; owner = owner.outer {
-		i := s.findColumn(s.at(n), owner.columns, table, name)
-		if table == "" && (i < 0 || owner.prefersAlias(owner.columns[i].column)) {
-			if value := owner.alias(n); value != nil {
-				return value
-			}
-		}
-		if i >= 0 {
-			return owner.read(n, owner.columns[i].column)
+		if e := owner.ownColumn(n); e != nil {
+			return e
 		}
 	}
 	return s.unknownColumn(n)
 }
 
-// prefersAlias reports whether an alias hides an input column of the same name.
-func (s *scope) prefersAlias(c expr.Column) bool {
-	return s.clause == inHaving && s.grouping.openCalls == 0 && !s.grouping.isKey(c.ID)
+// ownColumn returns the input column or else the alias that n names, or nil.
+// In HAVING, outside aggregates, only a grouped column wins over an alias.
+func (s *scope) ownColumn(n *ast.ColumnNameExpr) *expr.Expr {
+	table, name := n.Name.Table.O, n.Name.Name.O
+	if table == "" && s.clause == inHaving && s.grouping.openCalls == 0 {
+		grouped := slices.DeleteFunc(slices.Clone(s.columns), func(c visible) bool { return !s.grouping.isKey(c.column.ID) })
+		if i := s.findColumn(s.at(n), grouped, table, name); i >= 0 {
+			return s.read(n, grouped[i].column)
+		}
+		if value := s.alias(n); value != nil {
+			return value
+		}
+	}
+	if i := s.findColumn(s.at(n), s.columns, table, name); i >= 0 {
+		return s.read(n, s.columns[i].column)
+	}
+	return s.alias(n)
 }
 
 // alias returns the value of the output that n names, or nil.
@@ -149,14 +156,7 @@ func (s *scope) alias(n *ast.ColumnNameExpr) *expr.Expr {
 	if i < 0 {
 		return nil
 	}
-	value := s.again(n, s.outputs[i].value)
-	value.Any(func(e *expr.Expr) bool {
-		if e.Op == expr.ColumnRef {
-			s.uses = append(s.uses, use{ref: e, at: n})
-		}
-		return false
-	})
-	return value
+	return s.again(n, s.outputs[i].value).MapColumns(func(ref *expr.Expr) *expr.Expr { return s.read(n, columnOf(ref)) })
 }
 
 // findOutput returns the index of the output that a bare name refers to, or -1.
@@ -164,7 +164,7 @@ func (s *scope) findOutput(n *ast.ColumnNameExpr) int {
 	found := -1
 	for i, o := range s.outputs {
 		switch {
-		case !sameName(o.name, n.Name.Name.O):
+		case n.Name.Table.O != "" || !sameName(o.name, n.Name.Name.O):
 		case found < 0:
 			found = i
 		case !o.value.Equals(s.outputs[found].value):

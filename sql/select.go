@@ -82,14 +82,21 @@ func (s *scope) selectList(fields []*ast.SelectField) {
 func (s *scope) addOutput(field *ast.SelectField) {
 	value, name := s.expr(field.Expr), field.AsName.O
 	if column, ok := withoutParentheses(field.Expr).(*ast.ColumnNameExpr); ok && name == "" {
-		// A column is headed as its table spells it.
-		if name = column.Name.Name.O; value.Op == expr.ColumnRef && sameName(name, value.Name) {
-			name = value.Name
-		}
+		name = s.spelling(column.Name.Name.O, value)
 	} else if name == "" {
 		name = s.tree.Heading(field)
 	}
 	s.outputs = append(s.outputs, output{name, s.once(value), field})
+}
+
+// spelling returns the name of a column in the letter case that its table gives it.
+func (s *scope) spelling(typed string, value *expr.Expr) string {
+	for i := range s.columns {
+		if c := &s.columns[i]; isColumn(value, c.column.ID) && sameName(c.name, typed) {
+			return c.name
+		}
+	}
+	return typed
 }
 
 func (s *scope) addStar(field *ast.SelectField, excluded []ast.ExprNode) {

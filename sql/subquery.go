@@ -78,7 +78,7 @@ func (s *scope) once(e *expr.Expr) *expr.Expr {
 	if s.volatileCalls == 0 || !e.Volatile() {
 		return e
 	}
-	column := s.ids.New(e.String(), e.Type)
+	column := s.ids.New(label(e), e.Type)
 	s.addStep(step{cols: []expr.Column{column}, value: e})
 	return column.Ref()
 }

@@ -79,6 +79,11 @@ func (b *binder) values(rows []valuesRow, schema vector.Schema) relation {
 	for _, row := range rows {
 		for i, value := range row.values {
 			row.values[i] = b.cast(row.nodes[i], value, schema[i].Type)
+			// A constant that stays a cast does not convert. Here the error can still point at it.
+			if value.Op == expr.Constant && row.values[i].Op == expr.Cast {
+				_, err := function.CastValue(value.Value, value.Type, schema[i].Type)
+				b.report(b.at(row.nodes[i]), err)
+			}
 		}
 		if slices.ContainsFunc(row.values, readsColumns) {
 			parts, run = append(parts, b.project(applySteps(oneRow(), row.steps), row.values, names)), nil

@@ -155,7 +155,7 @@ func (l *lowering) checkToken(i int) {
 			l.fail(i, sqlerr.Syntax, "a name cannot hold the character %q", markerPrefix)
 		}
 	case token.String:
-		if !strings.Contains("'xXnN", text[:1]) {
+		if !strings.ContainsAny(text[:1], "'xXnN") {
 			l.refuse(i, "a string with the prefix %s is not supported", text[:1])
 		}
 	case token.Number:
@@ -174,7 +174,7 @@ func (l *lowering) checkNumber(i int) {
 	if strings.Trim(text, "0123456789.") == "" {
 		return
 	}
-	if len(text) > 2 && strings.Contains("0x 0X 0b", text[:2]) {
+	if len(text) > 2 && text[0] == '0' && strings.ContainsAny(text[1:2], "xXb") {
 		l.refuse(i, "%s is a number in some dialects and bytes in others; write a decimal number, or x'...' for bytes", text)
 	} else if _, err := strconv.ParseFloat(text, 64); err != nil {
 		l.fail(i, sqlerr.Syntax, "%s is not a valid number; a name that starts with a digit goes in double quotes", text)

@@ -12,7 +12,12 @@ import (
 
 // TiDB leaves literals to a driver. Ours keeps numbers exact, for the binder to type.
 func init() {
-	ast.NewValueExpr = func(value any, _, _ string) ast.ValueExpr { return &Literal{Value: value} }
+	ast.NewValueExpr = func(value any, _, _ string) ast.ValueExpr {
+		if wrapped, ok := value.(*Literal); ok { // as in a column's DEFAULT
+			return wrapped
+		}
+		return &Literal{Value: value}
+	}
 	ast.NewParamMarkerExpr = func(offset int) ast.ParamMarkerExpr { return &Param{lowered: offset} }
 	ast.NewDecimal = func(text string) (any, error) { return Decimal(text), nil }
 	ast.NewHexLiteral = func(text string) (any, error) { return hex.DecodeString(text[len("x'") : len(text)-1]) }

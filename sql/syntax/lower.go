@@ -22,6 +22,7 @@ var rulesByKey = indexRules([]trigger{
 	{"DESCRIBE DESC", lowerDescribe},
 	{"EXPLAIN", lowerExplainOptions},
 
+	{"MATERIALIZED", dropMaterialized},
 	{"JOIN", lowerJoin},
 	{"VALUES", lowerValues},
 	{"(", lowerColumnAliases},
@@ -44,7 +45,9 @@ var rulesByKey = indexRules([]trigger{
 	{"FILTER", lowerFilter},
 	{"INTERVAL", lowerInterval},
 	{"EXTRACT", lowerExtract},
-	{"FIRST LAST MODE HASH LIST STD STDDEV VARIANCE", quoteFunction},
+	{"DATE_ADD DATE_SUB", lowerDateAdd},
+	{"TRIM POSITION", lowerCommaForm},
+	{"DIV FIRST LAST MODE HASH LIST STD STDDEV VARIANCE", quoteFunction},
 	{plainWords, quotePlainWord},
 }, refusalTriggers())
 

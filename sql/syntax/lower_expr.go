@@ -136,7 +136,8 @@ func lowerPostfixNullTest(l *lowering, i int) {
 func lowerFilter(l *lowering, i int) {
 	if l.items.reads(i-1, ")", "FILTER", "(", "WHERE") {
 		l.replace(i, "|| "+l.plant(filterMarker))
-		l.replace(i+2, "")
+		l.replace(i+2, "(")
+		l.insertAfter(int(l.items[i+1].partner), ")")
 	}
 }
 
@@ -160,6 +161,23 @@ func lowerExtract(l *lowering, i int) {
 	l.refuse(i+2, "EXTRACT of %s is not supported%s", l.text(i+2), spelling.Hint(typed, ExtractUnits))
 }
 
+// lowerDateAdd renames DATE_ADD and DATE_SUB to their twins, which also take a count of days.
+func lowerDateAdd(l *lowering, i int) {
+	if l.items.is(i+1, "(") {
+		l.replace(i, strings.TrimPrefix(l.items[i].key, "DATE_")+"DATE")
+	}
+}
+
+// lowerCommaForm makes an ordinary call of a function that TiDB knows only with FROM or IN between its arguments.
+func lowerCommaForm(l *lowering, i int) {
+	s := l.items
+	for at := i + 2; s.is(i+1, "(") && at < int(s[i+1].partner); at = s.after(at) {
+		if s.is(at, ",") {
+			l.quote(i)
+		}
+	}
+}
+
 // quoteFunction makes an ordinary call of a function that TiDB takes for a keyword, or renames.
 func quoteFunction(l *lowering, i int) {
 	if l.items.is(i+1, "(") && l.items.wantsOperand(i) {
@@ -170,7 +188,7 @@ func quoteFunction(l *lowering, i int) {
 // quotePlainWord lets a word such as rank or key be a name, where nothing else would parse.
 func quotePlainWord(l *lowering, i int) {
 	s := l.items
-	alias := s[i].clause == selectList && s.is(i+1, ",", "FROM")
+	alias := s[i].clause == selectList && s.is(i+1, ",", "FROM", ")")
 	if (alias || s.wantsOperand(i)) && (!s.is(i+1, "(") || s.is(i-1, "INTO", "TABLE", "VIEW", "EXISTS")) {
 		l.quote(i)
 	}

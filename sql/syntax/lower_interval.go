@@ -49,7 +49,9 @@ func lowerInterval(l *lowering, i int) {
 		if unit == "MILLISECOND" {
 			unit = "* 1000 MICROSECOND"
 		}
-		l.replace(end, unit)
+		if l.replace(end, unit); s.is(i+1, "(") {
+			l.insertAfter(i, "+") // or else TiDB reads a call of MySQL's function interval
+		}
 		if end++; s.is(end, "(") && s.at(end+1).Kind == token.Number && s.is(end+2, ")") {
 			l.replaceRange(end, end+3, "")
 			end += 3

@@ -9,6 +9,15 @@ import (
 	"github.com/volleysql/volley/sql/token"
 )
 
+// dropMaterialized drops a CTE's hint, which changes no result.
+func dropMaterialized(l *lowering, i int) {
+	if l.items.reads(i-1, "AS", "MATERIALIZED", "(") {
+		l.replace(i, "")
+	} else if l.items.reads(i-2, "AS", "NOT", "MATERIALIZED", "(") {
+		l.replaceRange(i-1, i+1, "")
+	}
+}
+
 // lowerJoin carries FULL, SEMI and ANTI as a marker table that is joined to the left side:
 //
 //	a FULL JOIN b  =>  a STRAIGHT_JOIN `full` LEFT JOIN b
@@ -28,6 +37,8 @@ func lowerJoin(l *lowering, i int) {
 	}
 	m, special := joinMarkers[s.at(kind).key]
 	switch {
+	case special && s.is(first-1, "RIGHT", "FULL"):
+		l.refuse(first-1, "%s %s JOIN is not supported; swap the sides", s[first-1].key, s[kind].key)
 	case special && !s.wantsOperand(first) && !s.is(i-1, "INNER"):
 		join := "LEFT"
 		if natural {
@@ -82,6 +93,9 @@ func lowerFile(l *lowering, i int) {
 		l.refuse(i+2, "%s takes one path, which may be a glob or a folder; lists and options are not supported", l.text(i))
 	default:
 		path, end = i+2, i+4
+	}
+	if s.is(end, ".") {
+		l.unexpected(end)
 	}
 	l.replaceRange(i, end, l.plant(fileMarker+marker(strconv.Itoa(len(l.paths)))))
 	l.paths = append(l.paths, path)
@@ -172,21 +186,21 @@ func lowerExclude(l *lowering, i int) {
 
 // lowerByAll makes a marker column of the ALL in GROUP BY ALL and ORDER BY ALL.
 func lowerByAll(l *lowering, i int) {
-	if l.items.is(i-1, "BY") {
+	if l.items.is(i-1, "BY") && !l.items.is(i+1, "(") {
 		l.replace(i, l.plant(allMarker))
 	}
 }
 
-// lowerNullsOrder makes a term of its own of NULLS FIRST or NULLS LAST.
+// lowerNullsOrder makes a term of its own of NULLS FIRST or NULLS LAST. ASC keeps anything from joining it.
 func lowerNullsOrder(l *lowering, i int) {
 	s := l.items
 	if s[i].clause != laterClause || s.wantsOperand(i) {
 		return
 	}
 	if s.is(i+1, "FIRST") {
-		l.replaceRange(i, i+2, ", "+l.plant(nullsFirstMarker))
+		l.replaceRange(i, i+2, ", "+l.plant(nullsFirstMarker)+" ASC")
 	} else if s.is(i+1, "LAST") {
-		l.replaceRange(i, i+2, ", "+l.plant(nullsLastMarker))
+		l.replaceRange(i, i+2, ", "+l.plant(nullsLastMarker)+" ASC")
 	}
 }
 

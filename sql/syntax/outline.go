@@ -21,6 +21,10 @@ const (
 	maxNesting = 500
 	// maxHeight bounds the tree's height, by counting every token of an operator chain as a level.
 	maxHeight = 500_000
+	// TiDB may give the WITH of a query in parentheses two parents, so each level doubles a walk.
+	maxWithNesting = 12
+	// Finding a join's condition means reading past the joins after it.
+	maxJoins = 2000
 )
 
 // group is a parenthesis or a CASE that is still open.
@@ -30,6 +34,11 @@ type group struct {
 	// The current list element has run tokens, and its tallest inner group is inner high.
 	run, inner int
 	height     int
+	// withs counts the groups, from this one outward, that start with WITH.
+	withs int
+	joins int
+	// rows is set within the list after VALUES, whose commas come before no table.
+	rows bool
 }
 
 // outline pairs the parentheses, and finds each item's clause.
@@ -45,10 +54,14 @@ func (l *lowering) outline() {
 			stack = l.closeGroup(stack, i)
 		}
 		top := &stack[len(stack)-1]
-		it.table = top.clause == fromClause && s.precedesTable(i-1)
+		top.rows = it.key == "VALUES" || top.rows && s.is(i, "(", ")", ",", "ROW")
+		it.table = top.clause == fromClause && s.precedesTable(i-1) && (!top.rows || it.key == "VALUES")
 		top.clause = s.clauseFrom(i, top.clause)
 		it.clause = top.clause
 
+		if it.key == "SELECT" {
+			top.joins = 0
+		}
 		top.run++
 		top.height = max(top.height, top.run+top.inner)
 		switch {
@@ -57,9 +70,17 @@ func (l *lowering) outline() {
 		case it.key == "UNION" || it.key == "," && top.clause != fromClause:
 			top.run, top.inner = 0, 0
 		case it.key == "(" && it.table:
-			stack = append(stack, group{open: i, clause: fromClause})
+			stack = append(stack, group{open: i, clause: fromClause, withs: top.withs})
 		case it.key == "(" || it.key == "CASE":
-			stack = append(stack, group{open: i})
+			stack = append(stack, group{open: i, withs: top.withs})
+		case it.key == "JOIN":
+			if top.joins++; top.joins > maxJoins {
+				l.fail(i, sqlerr.TooLong, "the query has more than %d joins", maxJoins)
+			}
+		case it.key == "WITH" && top.open == i-1:
+			if top.withs++; top.withs > maxWithNesting {
+				l.fail(i, sqlerr.TooLong, "WITH is nested more than %d deep", maxWithNesting)
+			}
 		}
 		if len(stack) > maxNesting {
 			l.fail(i, sqlerr.TooLong, "the statement is nested more than %d deep", maxNesting)
@@ -114,7 +135,7 @@ func (s items) clauseFrom(i int, current clause) clause {
 	case "SELECT":
 		return selectList
 	case "FROM":
-		if current == selectList && !(s.is(i-1, "DISTINCT") && s.is(i-2, "IS", "NOT")) {
+		if comparison := s.is(i-1, "DISTINCT") && s.is(i-2, "IS", "NOT"); current == selectList && !comparison {
 			return fromClause
 		}
 	case "ON", "USING":
@@ -137,7 +158,11 @@ func (s items) clauseFrom(i int, current clause) clause {
 		if !s.is(i-1, "*") {
 			return laterClause
 		}
-	case "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "FETCH", "UNION", "INTERSECT", "INTO", "FOR":
+	case "INTO":
+		if current != noClause {
+			return laterClause
+		}
+	case "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "FETCH", "UNION", "INTERSECT", "FOR":
 		return laterClause
 	}
 	return current

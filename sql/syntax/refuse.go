@@ -22,6 +22,7 @@ var refusals = []refusal{
 	{"QUALIFY", func(s items, i int) bool {
 		return !s.wantsOperand(i) && s[i].clause > selectList && !s.is(i+1, ",", ")") && s[i+1].Kind != token.End
 	}, "%s is not supported"},
+	{"ORDER", items.inArguments, "%s BY among a function's arguments is not supported"},
 	{"WITHIN", followedBy("GROUP"), "%s GROUP is not supported"},
 	{"ROLLUP CUBE", func(s items, i int) bool {
 		return s[i].clause == laterClause && (s.is(i-1, "WITH") || s.is(i+1, "("))
@@ -45,6 +46,15 @@ var refusals = []refusal{
 	{"RETURNING", func(s items, i int) bool { return s.is(0, "INSERT") && s.is(i-1, ")") }, "%s is not supported"},
 	{"CONFLICT", func(s items, i int) bool { return s.is(0, "INSERT") && s.reads(i-2, ")", "ON") }, "ON %s is not supported"},
 	{"COPY MERGE PRAGMA ATTACH INSTALL SUMMARIZE VACUUM", func(_ items, i int) bool { return i == 0 }, "%s is not supported"},
+}
+
+// inArguments reports whether i is directly inside the parentheses of a call.
+func (s items) inArguments(i int) bool {
+	open := i - 1
+	for open > 0 && s[open].clause == noClause && s[open].key != "(" {
+		open = min(open, int(s[open].partner)) - 1
+	}
+	return s.is(open, "(") && s.isName(open-1) && !reserved[s.at(open-1).key] && !s.startsQuery(open+1)
 }
 
 func followedBy(keys ...string) func(items, int) bool {

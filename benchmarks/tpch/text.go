@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 const poolSize = 8 << 20
@@ -30,7 +31,7 @@ type symbol struct {
 func compile(token string) *symbol {
 	choices, ok := grammar[token]
 	switch {
-	case !ok && strings.Contains(",.;:?!--", token):
+	case !ok && unicode.IsPunct(rune(token[0])):
 		return &symbol{word: token}
 	case !ok:
 		return &symbol{word: " " + token}

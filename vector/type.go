@@ -26,13 +26,14 @@ const (
 	Timestamp // 10^-Scale seconds since the Unix epoch
 	Text
 	Binary
+	JSON // the text of a JSON value
 )
 
 var kindNames = [...]string{
 	Null: "NULL", Bool: "BOOLEAN", TinyInt: "TINYINT", SmallInt: "SMALLINT", Int: "INT", BigInt: "BIGINT",
 	UTinyInt: "TINYINT UNSIGNED", USmallInt: "SMALLINT UNSIGNED", UInt: "INT UNSIGNED", UBigInt: "BIGINT UNSIGNED",
 	Decimal: "DECIMAL", Float: "FLOAT", Double: "DOUBLE", Date: "DATE", Time: "TIME", Datetime: "DATETIME",
-	Timestamp: "TIMESTAMP", Text: "VARCHAR", Binary: "BLOB",
+	Timestamp: "TIMESTAMP", Text: "VARCHAR", Binary: "BLOB", JSON: "JSON",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -45,6 +46,8 @@ type Type struct {
 	Kind      Kind
 	Precision uint8 // digits of a DECIMAL
 	Scale     uint8 // fractional digits: of a DECIMAL, or of a second (6 or 9)
+	// Shape is what is known of the inside of a JSON value: see [ListOf] and [StructOf].
+	Shape string
 }
 
 // Types in common use.
@@ -60,6 +63,7 @@ var (
 	TimestampType = Type{Kind: Timestamp, Scale: 6}
 	TextType      = Type{Kind: Text}
 	BinaryType    = Type{Kind: Binary}
+	JSONType      = Type{Kind: JSON}
 )
 
 // DecimalType returns DECIMAL(precision, scale), with the precision capped at MaxPrecision.
@@ -92,7 +96,7 @@ func (t Type) Lane() Lane {
 	switch t.Kind {
 	case Float, Double:
 		return FloatLane
-	case Text, Binary:
+	case Text, Binary, JSON:
 		return TextLane
 	default:
 		return IntLane

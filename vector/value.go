@@ -102,7 +102,7 @@ func (t Type) AppendFormat(dst []byte, v Value) []byte {
 		return t.GoTime(v.Int.Int64()).AppendFormat(dst, "15:04:05.999999999")
 	case Datetime, Timestamp:
 		return t.GoTime(v.Int.Int64()).AppendFormat(dst, "2006-01-02 15:04:05.999999999")
-	case Text, Binary:
+	case Text, Binary, JSON:
 		return append(dst, v.Text...)
 	default:
 		return v.Int.AppendDecimal(dst, int(t.Scale))

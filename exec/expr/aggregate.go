@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/volleysql/volley/vector"
+import (
+	"slices"
+
+	"github.com/volleysql/volley/vector"
+)
 
 // AggregateFunc is an aggregate that the engine computes directly. Others, such
 // as AVG, are expressions over these.
@@ -25,6 +29,50 @@ type Aggregate struct {
 	Func     AggregateFunc
 	Arg      *Expr
 	Distinct bool
+	// More are the arguments after the first, such as a separator or a fraction.
+	More []*Expr
+	// OrderBy is the order in which the function sees a group's rows.
+	OrderBy []Ordering
+}
+
+// Ordering is one term of an ORDER BY inside a call.
+type Ordering struct {
+	Expr       *Expr
+	Descending bool
+	NullsFirst bool
+}
+
+// MapExprs returns the call with each expression in it replaced by change's result.
+func (a Aggregate) MapExprs(change func(*Expr) *Expr) Aggregate {
+	if a.Arg != nil {
+		a.Arg = change(a.Arg)
+	}
+	a.More, a.OrderBy = mapExprs(a.More, change), slices.Clone(a.OrderBy)
+	for i := range a.OrderBy {
+		a.OrderBy[i].Expr = change(a.OrderBy[i].Expr)
+	}
+	return a
+}
+
+// Exprs lists the expressions in the call.
+func (a Aggregate) Exprs() (exprs []*Expr) {
+	a.MapExprs(collectInto(&exprs))
+	return exprs
+}
+
+func mapExprs(exprs []*Expr, change func(*Expr) *Expr) []*Expr {
+	exprs = slices.Clone(exprs)
+	for i, e := range exprs {
+		exprs[i] = change(e)
+	}
+	return exprs
+}
+
+func collectInto(exprs *[]*Expr) func(*Expr) *Expr {
+	return func(e *Expr) *Expr {
+		*exprs = append(*exprs, e)
+		return e
+	}
 }
 
 // Type returns the type of the result.

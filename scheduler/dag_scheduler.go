@@ -143,7 +143,7 @@ func (d *dagScheduler) parentsInUse(st *stage) (parents []*stage) {
 // start makes a task set of the stage's missing partitions.
 func (d *dagScheduler) start(st *stage) (err error) {
 	defer recoverInto(&err) // RDDs are asked for their locations
-	set := newTaskSet(st)
+	set := newTaskSet(st, d.outputs.epoch)
 	places := locator{Scheduler: d.Scheduler}
 	for index := range st.done {
 		if st.wants(index) {

@@ -33,11 +33,11 @@ func TestTaskWaitsOnePeriodForEachLevel(t *testing.T) {
 		s.runIn(q, lineage("r", 3).at("best@h1"))
 		time.Sleep(localityWait - 1)
 		s.expect("r0@best")
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		s.expect("r0@best r1@near")
 		time.Sleep(localityWait - 1)
 		s.expect("r0@best r1@near")
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		s.expect("r0@best r1@near r2@far")
 		s.finishAll()
 		m := q.Metrics()[0]

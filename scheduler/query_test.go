@@ -151,7 +151,7 @@ func TestQueriesTakeTurnsAtOneSlot(t *testing.T) {
 		first := s.task("first0")
 		time.Sleep(timeSlice - 1)
 		equal(s.T, "asked to pause early", s.got(first, Pause), false)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		equal(s.T, "asked to pause", s.got(first, Pause), true)
 		s.driver.TaskPaused(first.ID, nil)
 		second := s.task("second0")

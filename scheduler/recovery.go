@@ -63,8 +63,10 @@ func (d *dagScheduler) fetchFailed(t *task, fetch *FetchError) {
 	if t.StageAttempt != st.attempts-1 {
 		return
 	}
-	// A task that was launched before a known loss was bound to fail, and shows no new fault.
-	if st.active != nil && t.Epoch == d.outputs.epoch {
+	source := d.tasks.byID[fetch.Executor]
+	news := source != nil && t.Epoch > source.failedEpoch
+	// An attempt that was overtaken by a known loss was bound to fail, and is not counted.
+	if st.active != nil && (news || t.set.epoch == d.outputs.epoch) {
 		if st.failures++; st.failures == maxStageFailures {
 			st.failures = 0
 			d.failStage(st, fmt.Errorf("stage %d could not read its input in %d attempts: %w", st.ID, maxStageFailures, fetch))
@@ -72,8 +74,8 @@ func (d *dagScheduler) fetchFailed(t *task, fetch *FetchError) {
 	}
 	d.retire(st)
 	d.stale = true
-	if e := d.tasks.byID[fetch.Executor]; e != nil && t.Epoch > e.failedEpoch {
-		d.loseOutputs(e)
+	if news {
+		d.loseOutputs(source)
 	}
 }
 

@@ -165,11 +165,16 @@ func TestKnownLossesDoNotUseUpAttempts(t *testing.T) {
 		s.add("doomed@h1*1")
 		shuffle := shuffleOf(lineage("map", 1).at("doomed@h1"))
 		result := s.run(lineage("r", 1, shuffle).at("safe@h0"))
-		for range 2 * maxStageFailures {
+		for round := range 2 * maxStageFailures {
 			s.finish("map0")
 			s.driver.ExecutorLost("doomed")
 			s.add("doomed@h1*1")
-			s.failFetch(s.task("r0"), shuffle, "doomed")
+			if round%2 == 0 {
+				s.failFetch(s.task("r0"), shuffle, "doomed")
+			} else { // a task that is launched after the loss finds no location
+				s.fail(s.task("r0"), ErrTaskKilled)
+				s.failFetch(s.task("r0"), shuffle, "")
+			}
 		}
 		s.finishAll()
 		s.expectRows(result, 0)

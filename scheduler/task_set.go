@@ -11,6 +11,7 @@ import (
 type taskSet struct {
 	stage   *stage
 	attempt int
+	epoch   int64 // the tracker's, when the attempt began
 	pool    *pool
 	inputs  map[rdd.ShuffleID]int
 
@@ -34,9 +35,9 @@ type taskQueue struct {
 	indexes   []int
 }
 
-func newTaskSet(st *stage) *taskSet {
+func newTaskSet(st *stage, epoch int64) *taskSet {
 	set := &taskSet{
-		stage: st, attempt: st.attempts, pool: &st.neededBy.pool,
+		stage: st, attempt: st.attempts, epoch: epoch, pool: &st.neededBy.pool,
 		preferred: make([][]rdd.Location, len(st.done)), claimed: make([]bool, len(st.done)),
 	}
 	if len(st.parents) > 0 {

@@ -14,6 +14,8 @@ func init() {
 	gob.Register(&Filter{})
 	gob.Register(&Project{})
 	gob.Register(&Limit{})
+	gob.Register(&Series{})
+	gob.Register(&Unnest{})
 	gob.Register(&Sort{})
 	gob.Register(&Aggregate{})
 	gob.Register(&Join{})

@@ -20,6 +20,11 @@ func (r *rewriter) decorrelate(n plan.Node) plan.Node {
 	if !outer.readUnder(j.Right) {
 		return n
 	}
+	if j.Kind == plan.Inner {
+		if generated, ok := generateForEach(j.Left, j.Right); ok {
+			return filtered(generated, j.Cond.Terms(expr.And))
+		}
+	}
 	changed := *j
 	if limit, ok := j.Right.(*plan.Limit); ok && limit.Count != 0 && limit.Offset == 0 && onlyAsksIfAny(j) {
 		changed.Right = limit.Input
@@ -34,6 +39,33 @@ func (r *rewriter) decorrelate(n plan.Node) plan.Node {
 		}
 	}
 	return r.joinByDomain(&changed)
+}
+
+// generateForEach puts left in place of the one empty row that a series or an unnest, and whatever is computed from it, starts from.
+func generateForEach(left, right plan.Node) (_ plan.Node, ok bool) {
+	switch n := right.(type) {
+	case *plan.Values:
+		return left, len(n.Rows) == 1 && len(n.Cols) == 0
+	case *plan.Filter:
+		input, ok := generateForEach(left, n.Input)
+		return &plan.Filter{Input: input, Cond: n.Cond}, ok
+	case *plan.Project:
+		input, ok := generateForEach(left, n.Input)
+		return extend(input, left.Columns(), n.Cols, n.Exprs), ok
+	case *plan.Series, *plan.Unnest:
+		input, ok := generateForEach(left, inputs(n)[0])
+		return generatorOver(input, n, func(e *expr.Expr) *expr.Expr { return e }), ok
+	}
+	return nil, false
+}
+
+// generatorOver returns a Series or an Unnest like n, on another input and with its expressions changed.
+func generatorOver(input, n plan.Node, change func(*expr.Expr) *expr.Expr) plan.Node {
+	if series, ok := n.(*plan.Series); ok {
+		return &plan.Series{Input: input, Start: change(series.Start), Stop: change(series.Stop), Step: change(series.Step), Value: series.Value}
+	}
+	unnest, _ := n.(*plan.Unnest)
+	return &plan.Unnest{Input: input, Array: change(unnest.Array), Element: unnest.Element}
 }
 
 func onlyAsksIfAny(j *plan.Join) bool {

@@ -41,12 +41,7 @@ func (r *rewriter) repeatably(n plan.Node) plan.Node {
 	if repeatable(n) {
 		return n
 	}
-	var produced, read colSet
-	anyNode(n, func(n plan.Node) bool {
-		produced, read = produced.union(outputs(n)), read.union(reads(exprsOf(n)...))
-		return false
-	})
-	if !slices.Equal(produced.union(read), produced) {
+	if isCorrelated(n) {
 		// It reads an outer row, so it cannot run by itself. Its copies agree unless it draws random numbers.
 		if anyNode(n, func(n plan.Node) bool { return slices.ContainsFunc(exprsOf(n), isVolatile) }) {
 			r.err = sqlerr.New(sqlerr.NotSupported, "a correlated subquery that calls a random function cannot have this subquery inside it")
@@ -56,7 +51,7 @@ func (r *rewriter) repeatably(n plan.Node) plan.Node {
 	c := newCloner(r.ids)
 	source := c.node(n)
 	cols := c.columns(n.Columns())
-	return &replay{source: &recording{root: r.optimize(source), cols: cols}, Cols: n.Columns(), Of: cols}
+	return r.optimizeRecording(&plan.Replay{Source: &plan.Recording{Root: source, Cols: cols}, Cols: n.Columns(), Of: cols})
 }
 
 func sameValues(a, b []expr.Column) *expr.Expr {
@@ -96,6 +91,9 @@ func (d *domain) answer(n plan.Node) answered {
 		return d.answerUnion(n)
 	case *plan.Join:
 		return d.answerJoin(n)
+	case *plan.Recursive:
+		d.err = sqlerr.New(sqlerr.NotSupported, "a recursive CTE cannot read the columns of an outer query")
+		return d.values()
 	}
 	a := d.answer(inputs(n)[0])
 	switch n := n.(type) {
@@ -113,6 +111,13 @@ func (d *domain) answer(n plan.Node) answered {
 		a.node, a.order = &groupLimit{Limit: limit, Keys: slices.Concat(a.values, n.Keys), Order: n.Order}, nil
 	case *plan.Aggregate:
 		return d.answerAggregate(n, a)
+	case *plan.Window:
+		a.node, a.order = &plan.Window{
+			Input: a.node, PartitionBy: slices.Concat(a.values, n.PartitionBy), OrderBy: n.OrderBy,
+			Calls: mapCalls(n.Calls, d.binder(a)), Results: n.Results,
+		}, nil
+	case *plan.Series, *plan.Unnest:
+		a.node, a.order = generatorOver(a.node, n, d.binder(a)), nil
 	}
 	return a
 }

@@ -33,6 +33,9 @@ type estimator struct {
 	spreads map[expr.ColumnID]spread // of the columns of every node estimated so far
 }
 
+// Guesses for what no summary tells: the rounds of a recursion and their rows, and the rows generated from one.
+const rounds, rowsOfRound, generatedRows = 10, 100, 10
+
 func newEstimator() *estimator {
 	return &estimator{nodes: map[plan.Node]estimate{}, spreads: map[expr.ColumnID]spread{}}
 }
@@ -59,12 +62,20 @@ func (e *estimator) compute(n plan.Node) estimate {
 	case *plan.Values:
 		e.computed(n.Cols, float64(len(n.Rows)))
 		return estimate{rows: float64(len(n.Rows)), kept: 1}
-	case *replay:
-		source := e.of(n.source.root)
+	case *plan.Replay:
+		if n.Source.Root == nil {
+			e.computed(n.Cols, rowsOfRound)
+			return estimate{rows: rowsOfRound, kept: 1}
+		}
+		source := e.of(n.Source.Root)
 		for i, col := range n.Cols {
 			e.spreads[col.ID] = e.spreads[n.Of[i].ID]
 		}
 		return source
+	case *plan.Recursive:
+		rows := (e.of(n.Anchor).rows + e.of(n.Step).rows) * rounds
+		e.computed(n.Cols, rows)
+		return estimate{rows: rows, kept: 1}
 	case *plan.Join:
 		g := newGraph(n, e)
 		return estimate{rows: g.rows(g.all()), kept: g.kept(g.all())}
@@ -93,6 +104,18 @@ func (e *estimator) computeOver(n plan.Node, in estimate) estimate {
 		if n.Count != plan.NoLimit {
 			rows = min(rows, float64(n.Count)*e.groups(n.Keys, rows))
 		}
+	case *plan.Window:
+		e.computed(n.Results, rows)
+	case *plan.Series:
+		length, ok := constantLength(n)
+		if !ok {
+			length = generatedRows
+		}
+		e.computed([]expr.Column{n.Value}, rows*length)
+		return estimate{rows: rows * length, kept: in.kept}
+	case *plan.Unnest:
+		e.computed([]expr.Column{n.Element}, rows*generatedRows)
+		return estimate{rows: rows * generatedRows, kept: in.kept}
 	case *plan.Project:
 		for i, col := range n.Cols {
 			e.spreads[col.ID] = e.spreadOver(n.Exprs[i], rows/in.kept)

@@ -22,7 +22,7 @@ type lowerer struct {
 	err error
 
 	stages     []*stage
-	recordings map[*recording]staged
+	recordings map[*plan.Recording]staged
 	labels     map[rdd.ID]label
 	// delivered is the query's LIMIT, if it is left to whoever reads the result.
 	delivered int64
@@ -121,8 +121,14 @@ func (l *lowerer) lower(n plan.Node, d demand) flow {
 		return l.lowerGroupLimit(n, d)
 	case *plan.Union:
 		return l.lowerUnion(n, d)
-	case *replay:
+	case *plan.Window:
+		return l.lowerWindow(n, d)
+	case *plan.Series, *plan.Unnest:
+		return l.lowerGenerator(n, d)
+	case *plan.Replay:
 		return l.lowerReplay(n)
+	case *plan.Recursive:
+		return l.lowerRecursive(n)
 	}
 	panic(fmt.Sprintf("planner: cannot lower %T", n))
 }
@@ -213,18 +219,6 @@ func (l *lowerer) lowerUnion(n *plan.Union, d demand) flow {
 	})...)
 	l.label(out.rdd, func() string { return "Union" })
 	return out
-}
-
-func (l *lowerer) lowerReplay(n *replay) flow {
-	source, ok := l.recordings[n.source]
-	if !ok {
-		source = l.gather(l.lower(n.source.root, demand{cols: setOf(n.source.cols...)}))
-		if l.recordings == nil {
-			l.recordings = map[*recording]staged{}
-		}
-		l.recordings[n.source] = source
-	}
-	return l.project(l.readByMap(source, l.partitionsFor(source.rows)), n.Cols, refs(n.Of), nil)
 }
 
 func names(cols []expr.Column) string {

@@ -11,18 +11,27 @@ type rewriter struct {
 	*estimator
 	ids *plan.IDs
 	err error
+	// optimized has the rewritten form of each recording, and is its own for those.
+	optimized map[*plan.Recording]*plan.Recording
 }
 
 // optimize applies the rules in order. Joins are left in the order written:
 // lowering orders them, as their real sizes come in.
 func optimize(root plan.Node, ids *plan.IDs, estimates *estimator) (plan.Node, error) {
 	r := &rewriter{estimator: estimates, ids: ids}
-	return r.optimize(root), r.err
+	root = r.optimize(root)
+	return root, r.err
 }
 
 func (r *rewriter) optimize(root plan.Node) plan.Node {
 	needed := outputs(root)
-	root = pushFilters(root, nil) // first, so that a subquery runs only for rows that pass the other conditions
+	if anyNode(root, is[*plan.GroupingSets]) {
+		root = bottomUp(root, r.expandGroupingSets)
+	}
+	if anyNode(root, is[*plan.Replay]) {
+		root = bottomUp(root, r.optimizeRecording)
+	}
+	root = pushFilters(root, nil) // early, so that a subquery runs only for rows that pass the other conditions
 	if anyNode(root, hasSubquery) {
 		if root = bottomUp(root, r.decorrelate); r.err != nil {
 			return root
@@ -30,6 +39,9 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 		root = pushFilters(bottomUp(root, r.expandTest), nil)
 	}
 	root = pruneColumns(root, needed)
+	if !anyNode(root, is[*plan.Aggregate]) {
+		return root
+	}
 	for _, rule := range [...]func(*plan.Aggregate) plan.Node{
 		dropDependentKeys, r.aggregateBeforeJoin, r.groupDistinctValues, projectGroupsOfOne,
 	} {
@@ -41,6 +53,28 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 		})
 	}
 	return root
+}
+
+func is[T plan.Node](n plan.Node) bool {
+	_, ok := n.(T)
+	return ok
+}
+
+// optimizeRecording has a replay read the rewritten form of its source.
+func (r *rewriter) optimizeRecording(n plan.Node) plan.Node {
+	replay, ok := n.(*plan.Replay)
+	if !ok || replay.Source.Root == nil {
+		return n
+	}
+	source := r.optimized[replay.Source]
+	if source == nil {
+		source = &plan.Recording{Root: r.optimize(exactly(replay.Source.Root, replay.Source.Cols)), Cols: replay.Source.Cols}
+		if r.optimized == nil {
+			r.optimized = map[*plan.Recording]*plan.Recording{}
+		}
+		r.optimized[replay.Source], r.optimized[source] = source, source
+	}
+	return &plan.Replay{Source: source, Cols: replay.Cols, Of: replay.Of}
 }
 
 // hasSubquery reports whether n is a join that cannot be lowered as it stands.

@@ -36,6 +36,8 @@ func uniqueOn(n plan.Node, keys colSet) bool {
 		return uniqueOn(n.Input, keys)
 	case *plan.Sort:
 		return uniqueOn(n.Input, keys)
+	case *plan.Window:
+		return uniqueOn(n.Input, keys)
 	case *plan.Project:
 		var sources colSet
 		for i, e := range n.Exprs {
@@ -102,7 +104,7 @@ func neverNull(n plan.Node) (set colSet) {
 		if n.Kind != plan.Full {
 			set = set.union(neverNull(n.Left))
 		}
-	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Aggregate, *groupLimit:
+	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Aggregate, *groupLimit, *plan.Window:
 		set = neverNull(inputs(n)[0])
 	}
 	return set
@@ -125,11 +127,22 @@ func (s colSet) keepFromNull(e *expr.Expr) bool {
 	return every(e.Args, s.keepFromNull)
 }
 
+// isCorrelated reports whether n reads a column from outside itself.
+func isCorrelated(n plan.Node) bool {
+	var produced, read colSet
+	anyNode(n, func(n plan.Node) bool {
+		produced.addOutputs(n)
+		read = read.union(reads(exprsOf(n)...))
+		return false
+	})
+	return !slices.Equal(produced.union(read), produced)
+}
+
 // repeatable reports whether running n twice gives the same rows, to the bit.
 func repeatable(n plan.Node) bool {
 	return !anyNode(n, func(n plan.Node) bool {
 		switch n := n.(type) {
-		case *plan.Limit, *groupLimit:
+		case *plan.Limit, *groupLimit, *plan.Window:
 			return true
 		case *plan.Aggregate:
 			if slices.ContainsFunc(n.Aggs, dependsOnOrder) {

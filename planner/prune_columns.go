@@ -14,8 +14,8 @@ func pruneColumns(n plan.Node, needed colSet) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return &plan.Scan{Table: n.Table, Cols: needed.pick(n.Cols), Indexes: alongside(needed, n.Cols, n.Indexes)}
-	case *replay:
-		return &replay{source: n.source, Cols: needed.pick(n.Cols), Of: alongside(needed, n.Cols, n.Of)}
+	case *plan.Replay:
+		return &plan.Replay{Source: n.Source, Cols: needed.pick(n.Cols), Of: alongside(needed, n.Cols, n.Of)}
 	case *plan.Values:
 		return &plan.Values{Cols: needed.pick(n.Cols), Rows: mapSlice(n.Rows, func(row []*expr.Expr) []*expr.Expr {
 			return alongside(needed, n.Cols, row)
@@ -39,6 +39,16 @@ func pruneColumns(n plan.Node, needed colSet) plan.Node {
 			cols := alongside(needed, n.Cols, input.Columns())
 			return exactly(pruneColumns(input, setOf(cols...)), cols)
 		})}
+	case *plan.Recursive:
+		return mapInputs(n, func(input plan.Node) plan.Node { return pruneColumns(input, outputs(input)) })
+	case *plan.Window:
+		pruned := *n
+		if pruned.Calls, pruned.Results = alongside(needed, n.Results, n.Calls), needed.pick(n.Results); len(pruned.Calls) == 0 {
+			return pruneColumns(n.Input, needed)
+		}
+		keys := setOf(slices.Concat(n.PartitionBy, sortColumns(n.OrderBy))...)
+		pruned.Input = pruneColumns(n.Input, needed.union(keys).union(reads(exprsOf(&pruned)...)))
+		return &pruned
 	case *plan.Join:
 		if addsNothing(n, needed) {
 			return pruneColumns(n.Left, needed)

@@ -40,6 +40,17 @@ func pushFilters(n plan.Node, terms []*expr.Expr) plan.Node {
 		}, stay)
 	case *plan.Sort:
 		return &plan.Sort{Input: pushFilters(n.Input, terms), Keys: n.Keys}
+	case *plan.Window:
+		// Dropping whole partitions changes nothing for the others.
+		keys := setOf(n.PartitionBy...)
+		down, stay := partition(terms, func(term *expr.Expr) bool { return keys.covers(term) && !term.Rejects() })
+		pushed := *n
+		pushed.Input, pushed.Calls = pushFilters(n.Input, down), mapCalls(n.Calls, simplify)
+		return filtered(&pushed, stay)
+	case *plan.Series, *plan.Unnest:
+		cols := outputs(inputs(n)[0])
+		down, stay := partition(terms, func(term *expr.Expr) bool { return cols.covers(term) && !term.Rejects() })
+		return filtered(generatorOver(pushFilters(inputs(n)[0], down), n, simplify), stay)
 	case *plan.Union:
 		return mapInputs(n, func(input plan.Node) plan.Node {
 			return pushFilters(input, conjuncts(substitute(condition(terms), n.Cols, refs(input.Columns()))))

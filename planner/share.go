@@ -59,7 +59,7 @@ func sameScan(a, b *exec.Scan) bool {
 func sameAggregate(a, b *exec.Aggregate) bool {
 	return a.Partial == b.Partial && a.Spec.Merge == b.Spec.Merge && slices.Equal(a.Columns, b.Columns) &&
 		slices.Equal(a.Spec.Keys, b.Spec.Keys) && slices.EqualFunc(a.Spec.Aggs, b.Spec.Aggs, func(a, b expr.Aggregate) bool {
-		return a.Func == b.Func && a.Distinct == b.Distinct && sameExpr(a.Arg, b.Arg)
+		return a.Func == b.Func && a.Distinct == b.Distinct && len(a.OrderBy)+len(b.OrderBy) == 0 && sameExprs(a.Exprs(), b.Exprs())
 	})
 }
 

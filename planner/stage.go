@@ -35,8 +35,11 @@ func (l *lowerer) write(in flow, writer *exec.Writer) staged {
 	writer.Types = typesOf(in.cols)
 	shuffle := rdd.NewShuffle(in.rdd, writer, writer.Buckets())
 	shuffle.Indeterminate = in.indeterminate
-	if at := slices.IndexFunc(l.stages, func(s *stage) bool { return sameShuffle(s.shuffle, shuffle) }); at >= 0 {
-		return staged{stage: l.stages[at], cols: in.cols}
+	const mostCompared = 200 // so that a long recursion costs no more than its rounds
+	for _, s := range l.stages[:min(len(l.stages), mostCompared)] {
+		if sameShuffle(s.shuffle, shuffle) {
+			return staged{stage: s, cols: in.cols}
+		}
 	}
 	s := &stage{
 		number: len(l.stages) + 1, shuffle: shuffle, writer: writer, rows: in.rows, bytes: guessBytes(in.rows, len(in.cols)),

@@ -14,21 +14,6 @@ type groupLimit struct {
 	Order []plan.SortKey
 }
 
-// replay yields columns of a plan that runs once, however many replays it has.
-type replay struct {
-	source *recording
-	Cols   []expr.Column
-	// Of gives the source's column for each of Cols.
-	Of []expr.Column
-}
-
-type recording struct {
-	root plan.Node
-	cols []expr.Column
-}
-
-func (n *replay) Columns() []expr.Column { return n.Cols }
-
 func inputs(n plan.Node) []plan.Node {
 	switch n := n.(type) {
 	case *plan.Filter:
@@ -43,8 +28,18 @@ func inputs(n plan.Node) []plan.Node {
 		return []plan.Node{n.Input}
 	case *groupLimit:
 		return []plan.Node{n.Input}
+	case *plan.Window:
+		return []plan.Node{n.Input}
+	case *plan.GroupingSets:
+		return []plan.Node{n.Input}
+	case *plan.Series:
+		return []plan.Node{n.Input}
+	case *plan.Unnest:
+		return []plan.Node{n.Input}
 	case *plan.Join:
 		return []plan.Node{n.Left, n.Right}
+	case *plan.Recursive:
+		return []plan.Node{n.Anchor, n.Step}
 	case *plan.Union:
 		return n.Inputs
 	}
@@ -54,32 +49,65 @@ func inputs(n plan.Node) []plan.Node {
 // mapInputs returns a copy of n whose inputs are change's results, which may
 // have other columns too, in any order.
 func mapInputs(n plan.Node, change func(plan.Node) plan.Node) plan.Node {
-	switch n := n.(type) {
-	case *plan.Filter:
-		return &plan.Filter{Input: change(n.Input), Cond: n.Cond}
-	case *plan.Project:
-		return &plan.Project{Input: change(n.Input), Cols: n.Cols, Exprs: n.Exprs}
-	case *plan.Aggregate:
-		return &plan.Aggregate{Input: change(n.Input), Keys: n.Keys, Aggs: n.Aggs, Results: n.Results}
-	case *plan.Sort:
-		return &plan.Sort{Input: change(n.Input), Keys: n.Keys}
-	case *plan.Limit:
-		return &plan.Limit{Input: change(n.Input), Count: n.Count, Offset: n.Offset}
-	case *groupLimit:
-		changed := *n
-		changed.Input = change(n.Input)
-		return &changed
-	case *plan.Join:
-		changed := *n
-		changed.Left = change(n.Left)
-		changed.Right = change(n.Right)
-		return &changed
-	case *plan.Union:
-		return &plan.Union{Cols: n.Cols, Inputs: mapSlice(n.Inputs, func(input plan.Node) plan.Node {
-			return exactly(change(input), input.Columns())
-		})}
+	n, slots := copyNode(n)
+	for _, slot := range slots {
+		switch input := *slot; n.(type) {
+		case *plan.Union, *plan.Recursive: // these read their inputs by position
+			*slot = exactly(change(input), input.Columns())
+		default:
+			*slot = change(input)
+		}
 	}
 	return n
+}
+
+// copyNode returns a shallow copy of n, unless it is a leaf, and where that keeps its inputs.
+func copyNode(n plan.Node) (_ plan.Node, slots []*plan.Node) {
+	switch n := n.(type) {
+	case *plan.Filter:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Project:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Aggregate:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Sort:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Limit:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *groupLimit:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Window:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.GroupingSets:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Series:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Unnest:
+		n = new(*n)
+		return n, []*plan.Node{&n.Input}
+	case *plan.Join:
+		n = new(*n)
+		return n, []*plan.Node{&n.Left, &n.Right}
+	case *plan.Recursive:
+		n = new(*n)
+		return n, []*plan.Node{&n.Anchor, &n.Step}
+	case *plan.Union:
+		n = &plan.Union{Inputs: slices.Clone(n.Inputs), Cols: n.Cols}
+		for i := range n.Inputs {
+			slots = append(slots, &n.Inputs[i])
+		}
+		return n, slots
+	}
+	return n, nil
 }
 
 // exprsOf lists the expressions of one node, some of which may be nil.
@@ -92,7 +120,15 @@ func exprsOf(n plan.Node) []*expr.Expr {
 	case *plan.Project:
 		return n.Exprs
 	case *plan.Aggregate:
-		return mapSlice(n.Aggs, func(agg expr.Aggregate) *expr.Expr { return agg.Arg })
+		return slices.Concat(mapSlice(n.Aggs, expr.Aggregate.Exprs)...)
+	case *plan.GroupingSets:
+		return slices.Concat(mapSlice(n.Aggs, expr.Aggregate.Exprs)...)
+	case *plan.Window:
+		return slices.Concat(mapSlice(n.Calls, expr.WindowCall.Exprs)...)
+	case *plan.Series:
+		return []*expr.Expr{n.Start, n.Stop, n.Step}
+	case *plan.Unnest:
+		return []*expr.Expr{n.Array}
 	case *plan.Join:
 		return []*expr.Expr{n.Cond, n.Test}
 	}
@@ -142,87 +178,12 @@ func condition(terms []*expr.Expr) *expr.Expr {
 	return expr.AllOf(terms)
 }
 
-// cloner copies plans, giving each column that they produce a new ID.
-type cloner struct {
-	ids     *plan.IDs
-	renamed map[expr.ColumnID]expr.Column
-}
-
-func newCloner(ids *plan.IDs) *cloner {
-	return &cloner{ids: ids, renamed: map[expr.ColumnID]expr.Column{}}
-}
-
-// column returns the copy of a column that the plan produces.
-func (c *cloner) column(col expr.Column) expr.Column {
-	renamed, ok := c.renamed[col.ID]
-	if !ok {
-		renamed = c.ids.New(col.Name, col.Type)
-		c.renamed[col.ID] = renamed
-	}
-	return renamed
-}
-
-func (c *cloner) columns(cols []expr.Column) []expr.Column { return mapSlice(cols, c.column) }
-
-func (c *cloner) expr(e *expr.Expr) *expr.Expr {
-	if e == nil {
-		return nil
-	}
-	return e.MapColumns(func(ref *expr.Expr) *expr.Expr {
-		if renamed, ok := c.renamed[ref.Column]; ok {
-			return renamed.Ref()
-		}
-		return ref
-	})
-}
-
-func (c *cloner) exprs(exprs []*expr.Expr) []*expr.Expr { return mapSlice(exprs, c.expr) }
-
-func (c *cloner) order(keys []plan.SortKey) []plan.SortKey {
-	return mapSlice(keys, func(key plan.SortKey) plan.SortKey {
-		key.Column = c.column(key.Column)
-		return key
-	})
-}
-
-func (c *cloner) node(n plan.Node) plan.Node {
-	if union, ok := n.(*plan.Union); ok {
-		return &plan.Union{Inputs: mapSlice(union.Inputs, c.node), Cols: c.columns(union.Cols)}
-	}
-	n = mapInputs(n, c.node)
-	switch n := n.(type) {
-	case *plan.Scan:
-		return &plan.Scan{Table: n.Table, Cols: c.columns(n.Cols), Indexes: n.Indexes}
-	case *plan.Values:
-		return &plan.Values{Rows: mapSlice(n.Rows, c.exprs), Cols: c.columns(n.Cols)}
-	case *replay:
-		return &replay{source: n.source, Cols: c.columns(n.Cols), Of: n.Of}
-	case *plan.Filter:
-		n.Cond = c.expr(n.Cond)
-	case *plan.Project:
-		n.Exprs = c.exprs(n.Exprs)
-		n.Cols = c.columns(n.Cols)
-	case *plan.Aggregate:
-		n.Keys, n.Aggs, n.Results = c.columns(n.Keys), mapArguments(n.Aggs, c.expr), c.columns(n.Results)
-	case *plan.Sort:
-		n.Keys = c.order(n.Keys)
-	case *groupLimit:
-		n.Keys, n.Order = c.columns(n.Keys), c.order(n.Order)
-	case *plan.Join:
-		if n.Cond, n.Test = c.expr(n.Cond), c.expr(n.Test); n.Kind == plan.Mark {
-			n.Mark = c.column(n.Mark)
-		}
-	}
-	return n
-}
-
 func mapArguments(aggs []expr.Aggregate, change func(*expr.Expr) *expr.Expr) []expr.Aggregate {
-	return mapSlice(aggs, func(agg expr.Aggregate) expr.Aggregate {
-		if agg.Arg != nil {
-			agg.Arg = change(agg.Arg)
-		}
-		return agg
-	})
+	return mapSlice(aggs, func(agg expr.Aggregate) expr.Aggregate { return agg.MapExprs(change) })
+}
+
+func mapCalls(calls []expr.WindowCall, change func(*expr.Expr) *expr.Expr) []expr.WindowCall {
+	return mapSlice(calls, func(call expr.WindowCall) expr.WindowCall { return call.MapExprs(change) })
 }
 
 func sortColumns(keys []plan.SortKey) []expr.Column {

@@ -1,0 +1,108 @@
+package planner
+
+import (
+	"maps"
+
+	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/rdd"
+	"github.com/volleysql/volley/sql/plan"
+	"github.com/volleysql/volley/sqlerr"
+)
+
+// MostRounds is how often the step of a recursive CTE may run.
+const MostRounds = 100_000
+
+func (l *lowerer) lowerReplay(n *plan.Replay) flow {
+	source, ok := l.recordings[n.Source]
+	if !ok {
+		cols := setOf(n.Source.Cols...)
+		source = l.gather(l.keep(l.lower(n.Source.Root, demand{cols: cols}), cols))
+		l.record(n.Source, source)
+	}
+	return l.project(l.readByMap(source, l.partitionsFor(source.rows)), n.Cols, refs(n.Of), nil)
+}
+
+func (l *lowerer) record(source *plan.Recording, rows staged) {
+	if l.recordings == nil {
+		l.recordings = map[*plan.Recording]staged{}
+	}
+	l.recordings[source] = rows
+}
+
+// lowerRecursive runs a round at a time, each planned for the size of the one before.
+func (l *lowerer) lowerRecursive(n *plan.Recursive) flow {
+	var kept []staged // every row so far
+	for round, next := 0, n.Anchor; ; round, next = round+1, n.Step {
+		in := l.project(l.lower(next, demand{cols: outputs(next)}), n.Cols, refs(next.Columns()), nil)
+		if n.Distinct {
+			in = l.unseenRows(in, kept)
+		}
+		latest := l.gather(in)
+		kept = l.compact(append(kept, latest))
+		switch {
+		case latest.rows == 0 || latest.stats == nil && round > 0:
+			return l.concatenate(kept)
+		case round == MostRounds:
+			l.err = sqlerr.New(sqlerr.Other, "a recursive CTE was still producing rows after %d rounds: check that its condition ends it", MostRounds)
+		}
+		maps.DeleteFunc(l.recordings, func(source *plan.Recording, _ staged) bool { return replays(source.Root, n.Previous) })
+		l.record(n.Previous, staged{stage: latest.stage, cols: n.Previous.Cols})
+		l.expectRows(n.Step, n.Previous, latest.rows)
+	}
+}
+
+func replays(n plan.Node, source *plan.Recording) bool {
+	return n != nil && anyNode(n, func(n plan.Node) bool {
+		replay, ok := n.(*plan.Replay)
+		return ok && (replay.Source == source || replays(replay.Source.Root, source))
+	})
+}
+
+// expectRows forgets the estimates under a step, but for the rows that it replays.
+func (l *lowerer) expectRows(step plan.Node, previous *plan.Recording, rows float64) {
+	anyNode(step, func(n plan.Node) bool {
+		delete(l.nodes, n)
+		if replay, ok := n.(*plan.Replay); ok && replay.Source == previous {
+			l.nodes[n] = estimate{rows: max(rows, 1), kept: 1e-3} // a frontier, whose keys are worth filtering by
+			l.computed(replay.Cols, rows)
+		}
+		return false
+	})
+}
+
+// compact merges the newest stages while they are of about one size, so that few are left and a row is copied few times.
+func (l *lowerer) compact(stages []staged) []staged {
+	const fanIn = 8
+	for len(stages) >= fanIn {
+		newest := stages[len(stages)-fanIn:]
+		rows := 0.0
+		for _, s := range newest[1:] {
+			rows += s.rows
+		}
+		if newest[0].rows > rows/2 {
+			break
+		}
+		stages = append(stages[:len(stages)-fanIn], l.gather(l.concatenate(newest)))
+	}
+	return stages
+}
+
+func (l *lowerer) concatenate(stages []staged) flow {
+	out := flow{cols: stages[0].cols}
+	out.rdd = rdd.NewUnion(mapSlice(stages, func(s staged) rdd.RDD {
+		out.rows += s.rows
+		return l.readByMap(s, l.partitionsFor(s.rows)).rdd
+	})...)
+	l.label(out.rdd, func() string { return "Union" })
+	return out
+}
+
+// unseenRows returns the distinct rows of a flow that are in none of some stages.
+func (l *lowerer) unseenRows(in flow, seen []staged) flow {
+	in = l.arrange(l.aggregate(l.regroup(in, in.cols), &plan.Aggregate{Keys: in.cols}, whole), in.cols)
+	for _, s := range seen {
+		s.cols = newCloner(l.ids).columns(s.cols)
+		in = l.join(in, s, &joinStep{kind: plan.Anti, conds: sameValues(in.cols, s.cols).Terms(expr.And), output: setOf(in.cols...), rows: in.rows})
+	}
+	return in
+}

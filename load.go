@@ -15,8 +15,9 @@ import (
 // of part. produce is called once for each part from 0 to parts-1, on several
 // goroutines at once; parts of [vector.ChunkRows] rows or more scan fastest.
 //
-// add copies its batch, which has a vector for each field of schema, holding
-// values within that field's type. After any error there is no table.
+// add copies its batch, which may have any length, and has a vector for each
+// field of schema, holding values within that field's type. After any error
+// there is no table.
 func (c *Connector) CreateTable(ctx context.Context, name string, schema vector.Schema, parts int,
 	produce func(part int, add func(*vector.Batch) error) error,
 ) (err error) {
@@ -85,14 +86,16 @@ func (l *loader) build(ctx context.Context, builder *vector.ChunkBuilder, part i
 		}
 		return err
 	}
+	var slicer vector.Slicer
 	add := func(batch *vector.Batch) error {
-		if err := l.check(ctx, batch); err != nil || batch.Len == 0 {
-			return err
+		err := l.check(ctx, batch)
+		for first := 0; first < batch.Len && err == nil; first += vector.BatchSize {
+			err = builder.Append(slicer.Slice(batch.Cols, first, min(first+vector.BatchSize, batch.Len)))
+			if err == nil && builder.Full() {
+				err = finish()
+			}
 		}
-		if err := builder.Append(batch); err != nil || !builder.Full() {
-			return err
-		}
-		return finish()
+		return err
 	}
 	var failure error // kept, so that a producer that ignores it cannot lose rows unnoticed
 	err := l.produce(part, func(batch *vector.Batch) error {

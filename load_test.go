@@ -19,6 +19,19 @@ func TestCreateTableKeepsPartsInOrder(t *testing.T) {
 	db.expect("SELECT count(*) FROM bare", "0")
 }
 
+func TestLongBatchIsCutIntoChunks(t *testing.T) {
+	db := open(t, Config{})
+	db.addNumbers("t", 1, 3*vector.ChunkRows)
+	entry, err := db.engine.catalog.Lookup("t")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer entry.Table.Release()
+	if chunks, rows := len(entry.Table.Chunks), entry.Table.Rows(); chunks != 3 || rows != 3*vector.ChunkRows {
+		t.Errorf("got %d rows in %d chunks", rows, chunks)
+	}
+}
+
 func TestFailedCreateTableLeavesNothing(t *testing.T) {
 	type adder = func(*vector.Batch) error
 	one := func(v vector.Vector) *vector.Batch { return &vector.Batch{Len: 1, Cols: []vector.Vector{v}} }
@@ -31,11 +44,11 @@ func TestFailedCreateTableLeavesNothing(t *testing.T) {
 			return add(one(vector.FromValues(vector.BigIntType, []vector.Value{vector.NullValue})))
 		},
 		"memory_limit": func(add adder) error {
-			_ = add(numbers(0, 1<<20))
-			return nil
+			_ = add(numbers(0, 2<<20))
+			return add(numbers(0, 1)) // a failure is remembered
 		},
 	} {
-		db := open(t, Config{MemoryLimit: 4 << 20})
+		db := open(t, Config{MemoryLimit: 2 << 20})
 		err := db.connector.CreateTable(t.Context(), "t", numberSchema, 4, func(part int, add adder) error {
 			if part == 2 {
 				return produce(add)

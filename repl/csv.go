@@ -34,7 +34,8 @@ func (p *csvPrinter) row(cells []cell) error {
 			record = appendField(record, cells[i].text)
 		}
 	}
-	p.record = append(record, '\n')
+	record = append(record, '\n')
+	p.record = record
 	if p.onTerminal {
 		p.record = []byte(harmlessLines(string(p.record)))
 	}

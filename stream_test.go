@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/scheduler"
-	"github.com/volleysql/volley/sqlerr"
 )
 
 // endless has 10^15 rows over a table t of 100,000, and no shortcut to them.
@@ -108,21 +107,4 @@ func TestStoppingWhileRowsStream(t *testing.T) {
 		}
 		cancel()
 	}
-}
-
-func TestMemoryLimit(t *testing.T) {
-	db := open(t, Config{MemoryLimit: 16 << 20})
-	db.addNumbers("t", 2, 50_000)
-	idle := db.engine.budget.Used()
-	for _, statement := range []string{
-		"SELECT a.n, b.n FROM t a, t b ORDER BY a.n * b.n",
-		"SELECT max(c) FROM (SELECT count(*) AS c FROM t a, t b GROUP BY a.n * 1000003 + b.n) g",
-		"CREATE TABLE u AS SELECT a.n * b.n AS n FROM t a, t b",
-	} {
-		db.expectError(statement, sqlerr.OutOfMemory, "memory_limit")
-		db.expectMemory(idle, statement)
-	}
-	db.expect("SELECT count(DISTINCT n % 1000) FROM t", "1000")
-	db.do("DROP TABLE t")
-	db.expectMemory(0, "DROP")
 }

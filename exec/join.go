@@ -22,7 +22,7 @@ type Keys struct {
 func (k *Keys) set(task rdd.TaskContext) (*join.KeySet, error) {
 	name := "keys " + strconv.Itoa(k.Column) + " " + strconv.FormatBool(k.Narrow)
 	state, err := task.Shared(k.Shuffle, name, func() (rdd.SharedState, error) {
-		side, err := readSide(task, k.Shuffle, k.Shuffle.All(), nil)
+		side, err := readSide(task, k.Shuffle, k.Shuffle.All())
 		if err != nil {
 			return nil, err
 		}
@@ -32,12 +32,9 @@ func (k *Keys) set(task rdd.TaskContext) (*join.KeySet, error) {
 	return set, err
 }
 
-func readSide(task rdd.TaskContext, shuffle *rdd.ShuffleDependency, split rdd.Split, types []vector.Type) (*join.Side, error) {
+func readSide(task rdd.TaskContext, shuffle *rdd.ShuffleDependency, split rdd.Split) (vector.Spans, error) {
 	blocks, err := task.ReadShuffle(shuffle, split)
-	if err != nil {
-		return nil, err
-	}
-	return join.NewSide(types, blocks, split.FirstBucket, split.EndBucket), nil
+	return vector.SpansOf(blocks, split.FirstBucket, split.EndBucket), err
 }
 
 // Join streams its input past a table that is built on a shuffle.
@@ -45,8 +42,8 @@ type Join struct {
 	Unary
 	Spec  join.Spec
 	Build *rdd.ShuffleDependency
-	// Splits says what each partition builds on. Nil is a broadcast: the tasks of
-	// an executor build one table of the whole shuffle together.
+	// Splits says what each partition builds on; its input is then a [Shuffled]. Nil is
+	// a broadcast: the tasks of an executor build one table of the whole shuffle together.
 	Splits []rdd.Split
 	// Dense, if set, is the set of the one key of a broadcast, which may spare it a hash table.
 	Dense *Keys
@@ -61,66 +58,109 @@ func (j *Join) Dependencies() []rdd.Dependency {
 }
 
 // Compute implements RDD.
-func (j *Join) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error) {
-	prober, err := j.newProber(task, part)
-	if err != nil {
-		return nil, err
-	}
-	input, err := rdd.Open(task, j.Input, part)
-	return &joinReader{Join: j, task: task, input: input, prober: prober}, err
-}
-
-func (j *Join) newProber(task rdd.TaskContext, part int) (*join.Prober, error) {
-	var keySet func() (*join.KeySet, error)
-	if j.Dense != nil {
-		keySet = func() (*join.KeySet, error) { return j.Dense.set(task) }
-	}
-	if j.Dense != nil && j.Spec.MayNeedOnlyKeys() {
-		set, err := keySet()
-		if err != nil {
-			return nil, err
-		}
-		if prober := join.NewKeyProber(task.Arena(), &j.Spec, set); prober != nil {
-			return prober, nil
-		}
-	}
-	table, err := j.table(task, part)
-	if err != nil {
-		return nil, err
-	}
-	if err := table.Build(keySet); err != nil {
-		return nil, err
-	}
-	return join.NewProber(task.Arena(), &j.Spec, table)
-}
-
-func (j *Join) table(task rdd.TaskContext, part int) (*join.Table, error) {
-	create := func(split rdd.Split) (*join.Table, error) {
-		side, err := readSide(task, j.Build, split, j.Spec.Build.Types)
-		if err != nil {
-			return nil, err
-		}
-		return join.NewTable(task.Arena().Budget(), side, j.Spec.Build.Keys)
-	}
+func (j *Join) Compute(task rdd.TaskContext, part int) (_ rdd.BatchReader, err error) {
+	r := &joinReader{Join: j, task: task, arena: task.Arena()}
 	if j.Splits != nil {
-		table, err := create(j.Splits[part])
-		if err == nil {
-			task.Defer(table.Close)
-		}
-		return table, err
+		return r.inPieces(part)
 	}
-	name := fmt.Sprint("table ", j.Spec.Build.Keys, j.Dense != nil)
-	state, err := task.Shared(j.Build, name, func() (rdd.SharedState, error) { return create(j.Build.All()) })
-	table, _ := state.(*join.Table)
-	return table, err
+	if err := r.broadcast(); err != nil {
+		return nil, err
+	}
+	r.input, err = rdd.Open(task, j.Input, part)
+	return r, err
 }
 
 type joinReader struct {
 	*Join
 	task      rdd.TaskContext
+	arena     *vector.Arena
 	input     rdd.BatchReader
+	table     *join.Table
 	prober    *join.Prober
 	leftovers *join.Leftovers
+}
+
+func (r *joinReader) broadcast() error {
+	var keySet func() (*join.KeySet, error)
+	if r.Dense != nil {
+		keySet = func() (*join.KeySet, error) { return r.Dense.set(r.task) }
+	}
+	if r.Dense != nil && r.Spec.MayNeedOnlyKeys() {
+		set, err := keySet()
+		if err != nil {
+			return err
+		}
+		if r.prober = join.NewKeyProber(r.arena, &r.Spec, set); r.prober != nil {
+			return nil
+		}
+	}
+	state, err := r.task.Shared(r.Build, fmt.Sprint("table ", r.Spec.Build.Keys, r.Dense != nil), func() (rdd.SharedState, error) {
+		side, err := readSide(r.task, r.Build, r.Build.All())
+		if err != nil {
+			return nil, err
+		}
+		return join.NewTable(r.arena.Budget(), side, &r.Spec.Build)
+	})
+	if r.table, _ = state.(*join.Table); err != nil {
+		return err
+	}
+	return r.build(keySet)
+}
+
+func (r *joinReader) build(keySet func() (*join.KeySet, error)) (err error) {
+	if err := r.table.Build(keySet); err != nil {
+		return err
+	}
+	r.prober, err = join.NewProber(r.arena, &r.Spec, r.table)
+	return err
+}
+
+// inPieces builds on as much of a split as fits, streams the input past that,
+// and starts again with the rest. So no key is too common, and no side too large.
+func (r *joinReader) inPieces(part int) (rdd.BatchReader, error) {
+	side, err := readSide(r.task, r.Build, r.Splits[part])
+	if err != nil {
+		return nil, err
+	}
+	if r.input, err = rdd.Open(r.task, r.Input, part); err != nil {
+		return nil, err
+	}
+	budget, rows := r.arena.Budget(), side.Rows()
+	pieces := min(int(join.Cost(float64(rows), float64(side.Bytes()))/float64(max(budget.TaskShare(), 1)))+1, rows/vector.BatchSize+1)
+	shuffled, _ := rdd.Unwrap(r.input).(*shuffleReader)
+	earlier, built := join.NewMatches(r.arena), 0
+	r.arena = vector.NewArena(budget)
+	closePiece := func() {
+		if r.table != nil {
+			r.table.Close()
+		}
+		r.arena.Close()
+		r.table, r.prober, r.leftovers = nil, nil, nil
+	}
+	r.task.Defer(closePiece)
+	return readerFunc(func() (_ *vector.Batch, err error) {
+		for {
+			if r.prober != nil {
+				if batch, err := r.Next(); batch != nil || err != nil {
+					return batch, err
+				}
+			}
+			if closePiece(); built == pieces {
+				return nil, nil
+			}
+			if r.table, err = join.NewTable(budget, side.Slice(rows*built/pieces, rows*(built+1)/pieces), &r.Spec.Build); err != nil {
+				return nil, err
+			}
+			if err := r.build(nil); err != nil {
+				return nil, err
+			}
+			shuffled.rewind()
+			if built++; pieces > 1 {
+				r.prober.Earlier = earlier
+				earlier.Rewind(built == pieces)
+			}
+		}
+	}), nil
 }
 
 func (r *joinReader) Next() (*vector.Batch, error) {
@@ -129,7 +169,7 @@ func (r *joinReader) Next() (*vector.Batch, error) {
 			return nil, err
 		}
 		if r.leftovers != nil {
-			return r.leftovers.Next(), nil
+			return r.leftovers.Next()
 		}
 		if !r.prober.Done() {
 			if batch, err := r.prober.Step(); batch != nil || err != nil {
@@ -145,7 +185,7 @@ func (r *joinReader) Next() (*vector.Batch, error) {
 		case r.Spec.Build.Keep == join.KeepNone || r.ExportsMarks:
 			return nil, nil
 		default:
-			r.leftovers = r.prober.Leftovers(r.task.Arena())
+			r.leftovers = join.NewLeftovers(r.arena, &r.Spec, readSpans(r.task, r.table.Spans()), r.prober.Marks, 0)
 		}
 	}
 }
@@ -168,17 +208,23 @@ func (l *Leftovers) Dependencies() []rdd.Dependency {
 
 // Compute implements RDD.
 func (l *Leftovers) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error) {
-	side, err := readSide(task, l.Build, l.Build.All(), l.Spec.Build.Types)
+	side, err := readSide(task, l.Build, l.Build.All())
 	if err != nil {
 		return nil, err
 	}
-	start, end := side.Rows*part/l.Parts, side.Rows*(part+1)/l.Parts
-	marks, err := l.mergeMarks(task, side.Rows, start/64, vector.Words(end))
+	rows := side.Rows()
+	start, end := rows*part/l.Parts, rows*(part+1)/l.Parts
+	marks, err := l.mergeMarks(task, rows, start/64, vector.Words(end))
 	if err != nil {
 		return nil, err
 	}
-	leftovers := join.NewLeftovers(task.Arena(), &l.Spec, side, marks, start, end)
-	return readerFunc(func() (*vector.Batch, error) { return leftovers.Next(), task.Yield() }), nil
+	leftovers := join.NewLeftovers(task.Arena(), &l.Spec, readSpans(task, side.Slice(start, end)), marks, start)
+	return readerFunc(func() (*vector.Batch, error) {
+		if err := task.Yield(); err != nil {
+			return nil, err
+		}
+		return leftovers.Next()
+	}), nil
 }
 
 // mergeMarks returns a bit for each row, of which only words start to end are filled in.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/volleysql/volley/exec/order"
 	"github.com/volleysql/volley/rdd"
+	"github.com/volleysql/volley/storage/spill"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -35,9 +36,10 @@ func (w *Writer) Write(task rdd.TaskContext, input rdd.BatchReader) (*vector.Blo
 	arena := task.Arena()
 	b := &blockWriter{
 		Writer: w, arena: arena, rows: vector.NewChunkBuilder(arena, w.Types, vector.Transient),
-		words: arena.Buffer(), scratch: arena.Buffer(), picks: arena.Buffer(), block: new(vector.Block),
+		words: arena.Buffer(), scratch: arena.Buffer(), picks: arena.Buffer(), block: new(vector.Block), disk: spill.NewWriter(arena),
 	}
 	task.Defer(b.block.Release)
+	defer b.disk.Close()
 	if err := rdd.Drain(input, b.add); err != nil {
 		return nil, nil, err
 	}
@@ -61,6 +63,7 @@ type blockWriter struct {
 	order                 []uint32
 	words, scratch, picks *vector.Buffer
 	block                 *vector.Block
+	disk                  *spill.Writer
 	sample                []uint64
 }
 
@@ -121,8 +124,12 @@ func (b *blockWriter) endSegment() (err error) {
 		orderByBucket(b.order, offsets, b.buckets[:n])
 	}
 	chunk, err := b.rows.Finish(b.order)
+	if err != nil {
+		return err
+	}
+	segment, err := b.disk.Keep(vector.Segment{Chunk: chunk, Offsets: offsets})
 	if err == nil {
-		b.block.Segments = append(b.block.Segments, vector.Segment{Chunk: chunk, Offsets: offsets})
+		b.block.Segments = append(b.block.Segments, segment)
 	}
 	return err
 }

@@ -50,6 +50,9 @@ func (s *Sort) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error) 
 	if err := rdd.Drain(input, r.add); err != nil {
 		return nil, err
 	}
+	if r.runs != nil {
+		return r.merge()
+	}
 	return r, r.sort()
 }
 
@@ -57,12 +60,13 @@ type sortReader struct {
 	*Sort
 	task        rdd.TaskContext
 	held, spare *vector.ChunkBuilder
+	runs        *sortedRuns // nil while the rows fit in memory
 	// Once Limit rows are known, no row with a prefix above worst, or a first key outside interval, can be among them.
 	worst    uint64
 	interval expr.Interval
 
 	cols              vector.Batch
-	rows              []uint32 // sorted, and yet to be returned
+	order, rows       []uint32 // all that were last sorted, and those yet to be returned
 	selector          *vector.Selector
 	prefixes, scratch *vector.Buffer
 }
@@ -87,6 +91,9 @@ func (r *sortReader) add(batch *vector.Batch) error {
 	if int64(r.held.Len()-vector.BatchSize/2)/2 > r.Limit {
 		return r.dropLosers()
 	}
+	if r.isFull() {
+		return r.spillRun()
+	}
 	return nil
 }
 
@@ -94,8 +101,9 @@ func (r *sortReader) sort() (err error) {
 	n := r.held.Len()
 	keep := int(min(int64(n), r.Limit))
 	r.cols.Cols = r.held.Vectors()
-	if r.rows, err = order.Sort(r.task.Arena(), r.cols.Cols, n, r.Keys, keep, r.task.Yield); err == nil {
-		r.rows = r.rows[:keep]
+	vector.Free(r.task.Arena(), r.order)
+	if r.order, err = order.Sort(r.task.Arena(), r.cols.Cols, n, r.Keys, keep, r.task.Yield); err == nil {
+		r.rows = r.order[:keep]
 	}
 	return err
 }
@@ -104,13 +112,18 @@ func (r *sortReader) dropLosers() error {
 	if err := r.sort(); err != nil {
 		return err
 	}
-	defer vector.Free(r.task.Arena(), r.rows)
 	if len(r.rows) > 0 {
 		r.tighten(r.cols.Cols[r.Keys[0].Column].Pick(r.rows[len(r.rows)-1:]))
 	}
+	return r.holdOnly(r.rows)
+}
+
+// holdOnly drops all but some of the rows that were last sorted.
+func (r *sortReader) holdOnly(rows []uint32) error {
 	if r.spare == nil {
 		r.spare = vector.NewChunkBuilder(r.task.Arena(), r.Types, vector.Transient)
 	}
+	r.rows = rows
 	err := rdd.Drain(r, r.spare.Append)
 	r.held, r.spare = r.spare, r.held
 	r.spare.Reset()

@@ -24,6 +24,8 @@ type lowerer struct {
 	stages     []*stage
 	recordings map[*plan.Recording]staged
 	labels     map[rdd.ID]label
+	// sharedBytes is the memory that the join tables so far take on each executor.
+	sharedBytes float64
 	// delivered is the query's LIMIT, if it is left to whoever reads the result.
 	delivered int64
 }
@@ -48,6 +50,8 @@ type flow struct {
 	together []expr.ColumnID
 	// ascending is set when together is one integer column that never descends within a partition.
 	ascending bool
+	// tooLarge is set when a task may have no room for a whole partition.
+	tooLarge bool
 	// indeterminate is set when computing a partition again may give other rows.
 	indeterminate bool
 }
@@ -91,7 +95,14 @@ func (l *lowerer) result(root plan.Node, cols []expr.Column) (_ flow, limit int6
 }
 
 func (l *lowerer) lower(n plan.Node, d demand) flow {
+	const bytesPerGroup = 24
 	l.of(n)
+	f := l.lowerNode(n, d)
+	f.tooLarge = l.Cautious || l.partitionsToFit(f.rows*bytesPerGroup+guessBytes(f.rows, len(f.cols))) > f.partitions()
+	return f
+}
+
+func (l *lowerer) lowerNode(n plan.Node, d demand) flow {
 	if startsGraph(n) {
 		return l.lowerJoins(n, d)
 	}

@@ -50,14 +50,22 @@ func (s *joinStep) split(probe, build []expr.Column) (m matching) {
 // broadcasts reports whether every executor should read a build side whole,
 // rather than both sides being shuffled. probeValues counts the other side's values.
 func (l *lowerer) broadcasts(bytes, probeValues float64) bool {
-	const alwaysSmall, tableFactor = 8 << 20, 4
+	const alwaysSmall, guessedRowBytes = 8 << 20, 16
 	switch {
 	case l.Tuning.Join != JoinAuto:
 		return l.Tuning.Join == JoinBroadcast
+	case !l.fits(join.Cost(bytes/guessedRowBytes, bytes)):
+		return false
 	case l.Executors <= 1 || bytes < alwaysSmall:
 		return true // one executor has nothing to copy
 	}
-	return bytes*tableFactor < float64(l.MemoryLimit) && bytes*float64(l.Executors-1) < guessBytes(probeValues, 1)
+	return bytes*float64(l.Executors-1) < guessBytes(probeValues, 1)
+}
+
+// fits reports whether each executor has room for one more shared table. They all stay until the query ends.
+func (l *lowerer) fits(cost float64) bool {
+	limit := float64(l.MemoryLimit)
+	return l.sharedBytes+cost/2 < limit/4 && !l.Cautious || cost < limit/256
 }
 
 // withKeys returns a flow that has a column for each key.
@@ -75,19 +83,29 @@ func (l *lowerer) withKeys(in flow, keys []*expr.Expr) (flow, []expr.Column) {
 
 func (l *lowerer) join(probe flow, build staged, step *joinStep) flow {
 	m := step.split(probe.cols, build.cols)
-	partitioned := len(m.buildKeys) > 0 && !l.broadcasts(build.bytes, probe.rows*float64(len(probe.cols)))
+	cost := join.Cost(build.rows, build.bytes)
+	partitioned := len(m.buildKeys) > 0 && !l.broadcasts(build.bytes, probe.rows*float64(len(probe.cols))) || !l.fits(cost)
 	probe, probeKeys := l.withKeys(probe, m.probeKeys)
 	build, buildKeys := l.readyToBuild(build, m.buildKeys, partitioned)
 
 	operator := &exec.Join{Build: build.shuffle}
-	if partitioned {
+	switch {
+	case !partitioned && !build.isShared:
+		build.isShared, l.sharedBytes = true, l.sharedBytes+cost/2 // half is its rows as they came, and scratch space
+	case partitioned && len(probeKeys) > 0:
 		scattered := l.scatter(probe, probeKeys)
-		parts := max(l.partitionsFor(build.rows+scattered.rows), int(min(8*build.bytes/float64(max(l.MemoryLimit, 1)), exec.HashBuckets)))
-		operator.Splits = build.splits(parts)
+		operator.Splits = build.splits(max(l.partitionsFor(build.rows+scattered.rows), l.partitionsToFit(cost)))
 		probe = l.readByBucket(scattered, mapSlice(operator.Splits, func(split rdd.Split) rdd.Split {
 			split.EndMap = scattered.shuffle.Maps
 			return split
 		}))
+	case partitioned: // with no key to divide by, each task goes through the whole build side
+		parts := l.partitionsFor(probe.rows * build.rows)
+		if step.buildsLeft || step.kind == plan.Full {
+			parts = 1
+		}
+		probe = l.readByMap(l.gather(probe), parts)
+		operator.Splits = slices.Repeat([]rdd.Split{build.shuffle.All()}, probe.partitions())
 	}
 	all := slices.Concat(probe.cols, build.cols)
 	spec := join.Spec{
@@ -119,7 +137,7 @@ func (l *lowerer) join(probe flow, build staged, step *joinStep) flow {
 // readyToBuild stages a build side again if it lacks a computed key, or the buckets that a partitioned join needs.
 func (l *lowerer) readyToBuild(build staged, keys []*expr.Expr, partitioned bool) (staged, []expr.Column) {
 	if every(keys, (*expr.Expr).IsLeaf) {
-		if cols := mapSlice(keys, columnOf); !partitioned || slices.Equal(build.writer.Keys, positions(build.cols, cols)) {
+		if cols := mapSlice(keys, columnOf); !partitioned || len(keys) == 0 || slices.Equal(build.writer.Keys, positions(build.cols, cols)) {
 			return build, cols
 		}
 	}

@@ -32,7 +32,9 @@ func (l *lowerer) lowerSort(n *plan.Sort, d demand, limit int64) flow {
 func (l *lowerer) partitionByRange(in flow, key plan.SortKey) flow {
 	first := orderKey(key, in.cols)
 	sampled := l.write(in, &exec.Writer{Order: &first})
-	parts := min(l.partitionsFor(sampled.rows/4), exec.HashBuckets)
+	const bytesInBuilder = 8
+	needed := exec.SortBytes(sampled.rows, sampled.bytes+bytesInBuilder*sampled.rows*float64(len(in.cols)))
+	parts := min(max(l.partitionsFor(sampled.rows/4), l.partitionsToFit(needed)), exec.HashBuckets)
 	if parts == 1 || l.Slots == 1 && l.Tuning.Partitions == 0 {
 		return l.readByMap(sampled, 1)
 	}
@@ -43,7 +45,7 @@ func (l *lowerer) partitionByRange(in flow, key plan.SortKey) flow {
 			bounds[i] = sample[len(sample)*(i+1)/parts]
 		}
 	}
-	ranged := l.write(l.readByMap(sampled, parts), &exec.Writer{Order: &first, Bounds: bounds})
+	ranged := l.write(l.readByMap(sampled, l.partitionsFor(sampled.rows)), &exec.Writer{Order: &first, Bounds: bounds})
 	return l.readByBucket(ranged, ranged.splits(parts))
 }
 

@@ -10,8 +10,10 @@ import (
 type Env struct {
 	// Slots counts the task slots of all the executors together.
 	Slots, Executors int
-	// MemoryLimit is each executor's budget in bytes.
+	// MemoryLimit is the bytes that each executor has for queries.
 	MemoryLimit int64
+	// Cautious is for a query that has run out of memory once: nothing is then assumed to fit.
+	Cautious bool
 	// Locate, if set, returns the executors that cache a chunk.
 	Locate func(vector.ChunkID) []rdd.Location
 	// CacheFiles lets executors keep the columns that they decode from files.

@@ -18,6 +18,7 @@ type stage struct {
 	rows, bytes float64
 	keySets     []exec.Keys
 	keyNames    string
+	isShared    bool // as a join table
 }
 
 // staged is a stage, with the columns that one consumer takes it to have.
@@ -78,7 +79,11 @@ func (l *lowerer) regroup(in flow, keys []expr.Column) flow {
 	return l.readByBucket(s, s.splits(l.partitionsFor(s.rows)))
 }
 
+// keepsTogether reports whether rows that are equal in keys lie in one partition, where a task has room to group them.
 func (f flow) keepsTogether(keys []expr.Column) bool {
+	if f.tooLarge && len(keys) > 0 && (!f.ascending || position(keys, f.together[0]) < 0) {
+		return false
+	}
 	return f.partitions() == 1 || len(f.together) > 0 && every(f.together, setOf(keys...).has)
 }
 
@@ -127,6 +132,13 @@ func (l *lowerer) partitionsFor(rows float64) int {
 		parts -= parts % slots
 	}
 	return parts
+}
+
+// partitionsToFit returns enough partitions that work which needs so much memory in all fits in each task's share.
+func (l *lowerer) partitionsToFit(bytes float64) int {
+	const slack = 1.5 // buckets are not all alike
+	share := float64(l.MemoryLimit) * float64(max(l.Executors, 1)) / float64(2*max(l.Slots, 1))
+	return int(min(slack*bytes/max(share, 1)+1, exec.HashBuckets))
 }
 
 // keys returns the set of one column's values. Its first consumer decides its form, so that all share one.

@@ -90,7 +90,7 @@ func (w *wireTransport) FetchBlock(ctx context.Context, budget *vector.Budget, o
 		return nil, err
 	}
 	defer block.Release()
-	data, err := blockstore.EncodeBlock(block)
+	data, err := blockstore.EncodeBuckets(budget, block, split.FirstBucket, split.EndBucket)
 	if err != nil {
 		return nil, fmt.Errorf("a map output: %w: %w", ErrEncoding, err)
 	}

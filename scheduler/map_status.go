@@ -28,14 +28,15 @@ func (m *MapStatus) measure(block *vector.Block, buckets int) error {
 		if len(segment.Offsets) != buckets+1 {
 			return fmt.Errorf("a segment for %d buckets has %d offsets", buckets, len(segment.Offsets))
 		}
+		summaries := segment.Summaries()
 		if m.Offsets == nil {
-			m.Offsets, m.Columns = make([]int64, buckets+1), make([]vector.Summary, len(segment.Chunk.Cols))
+			m.Offsets, m.Columns = make([]int64, buckets+1), make([]vector.Summary, len(summaries))
 		}
 		for bucket, offset := range segment.Offsets {
 			m.Offsets[bucket] += int64(offset - segment.Offsets[0])
 		}
-		for i, col := range segment.Chunk.Cols {
-			m.Columns[i].Append(&col.Summary)
+		for i := range summaries {
+			m.Columns[i].Append(&summaries[i])
 		}
 	}
 	return nil

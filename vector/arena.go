@@ -2,6 +2,7 @@ package vector
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -12,6 +13,7 @@ type Arena struct {
 	mu      sync.Mutex
 	blocks  map[uintptr][]byte
 	buffers []*Buffer
+	used    atomic.Int64
 }
 
 // NewArena returns an empty arena that draws on budget.
@@ -19,6 +21,9 @@ func NewArena(budget *Budget) *Arena { return &Arena{budget: budget} }
 
 // Budget returns the budget that the arena draws on.
 func (a *Arena) Budget() *Budget { return a.budget }
+
+// Used returns the bytes that the arena holds.
+func (a *Arena) Used() int64 { return a.used.Load() }
 
 // Buffer returns scratch space for one vector of a batch, valid until Close.
 func (a *Arena) Buffer() *Buffer {
@@ -40,6 +45,7 @@ func (a *Arena) Close() {
 		buf.recycle()
 	}
 	a.blocks, a.buffers = nil, nil
+	a.used.Store(0)
 }
 
 // Plain lists the element types that may live outside the Go heap: they hold no pointers.
@@ -70,6 +76,7 @@ func Make[T Plain](a *Arena, n int) ([]T, error) {
 		a.blocks = map[uintptr][]byte{}
 	}
 	a.blocks[address(block)] = block
+	a.used.Add(int64(cap(block)))
 	return Reinterpret[T](block), nil
 }
 
@@ -104,6 +111,7 @@ func Free[T Plain](a *Arena, s []T) {
 	delete(a.blocks, start)
 	a.mu.Unlock()
 	if ok {
+		a.used.Add(-int64(cap(block)))
 		a.budget.Free(block)
 	}
 }

@@ -1,8 +1,11 @@
 package vector
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"os"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/volleysql/volley/sqlerr"
@@ -13,10 +16,48 @@ type Budget struct {
 	limit   int64
 	used    atomic.Int64
 	reclaim atomic.Pointer[func(bytes int64) bool]
+	// held has the part of used that lies in finished columns, by their holder.
+	held    [holders]atomic.Int64
+	tasks   int
+	tempDir string
 }
 
+// holder says what a column's memory is kept for.
+type holder uint8
+
+const (
+	byQuery holder = iota
+	byTable
+	byCache
+	holders
+)
+
 // NewBudget returns a budget of limit bytes.
-func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit, tasks: runtime.GOMAXPROCS(0)} }
+
+// Configure says, before the budget is used, how many tasks draw on it at once,
+// and the folder for what does not fit. An empty one is the system's own.
+func (b *Budget) Configure(tasks int, tempDir string) { b.tasks, b.tempDir = max(tasks, 1), tempDir }
+
+// TempDir returns the folder for what does not fit.
+func (b *Budget) TempDir() string { return cmp.Or(b.tempDir, os.TempDir()) }
+
+// ForQueries returns the bytes that tables leave. Caches give theirs back when asked.
+func (b *Budget) ForQueries() int64 { return b.limit - b.held[byTable].Load() }
+
+// TaskShare returns the working memory that one task should keep within. Tasks have half of what tables leave.
+func (b *Budget) TaskShare() int64 { return b.ForQueries() / int64(2*b.tasks) }
+
+// Crowded reports whether rows that a query is keeping for later should go to
+// disk. A few bytes stay for longer, since they would free little.
+func (b *Budget) Crowded(bytes int64) bool {
+	room := b.ForQueries()
+	working := b.used.Load() - b.held[byTable].Load() - b.held[byCache].Load()
+	return b.held[byQuery].Load() > room/4 && (bytes > room/1024 || working > room/2)
+}
+
+// TablesCrowded reports whether further rows of tables should go to disk, to leave room for queries.
+func (b *Budget) TablesCrowded() bool { return b.held[byTable].Load() > b.limit/4*3 }
 
 // OnPressure sets the function that is asked to free some bytes before an
 // allocation is refused. It reports whether it freed any, and must not allocate.

@@ -14,7 +14,52 @@ type Column struct {
 
 	budget *Budget
 	memory []byte
-	refs   atomic.Int32
+	holder holder
+	// owner, in place of memory, is the column whose memory this one lies in.
+	owner *Column
+	// spilled, in place of either, has the rows. Only Len is then set in Vector.
+	spilled Spilled
+	refs    atomic.Int32
+}
+
+func newColumn(t Type, budget *Budget, memory []byte, h holder) *Column {
+	c := &Column{Type: t, budget: budget, memory: memory, holder: h}
+	budget.held[h].Add(c.Bytes())
+	c.Retain()
+	return c
+}
+
+// MarkCached notes that a new column, which nobody else holds yet, will be given up when memory is short.
+func (c *Column) MarkCached() {
+	if c.memory != nil {
+		c.budget.held[c.holder].Add(-c.Bytes())
+		c.holder = byCache
+		c.budget.held[byCache].Add(c.Bytes())
+	}
+}
+
+// SpilledColumn returns a stand-in for a column whose rows are the one page of
+// spilled. It takes over a reference to that. Only Load can read it.
+func SpilledColumn(like *Column, spilled Spilled) *Column {
+	c := &Column{Vector: Vector{Len: like.Len}, Type: like.Type, Summary: like.Summary, spilled: spilled}
+	c.Retain()
+	return c
+}
+
+// InMemory reports whether the column can be read without Load.
+func (c *Column) InMemory() bool { return c.spilled == nil }
+
+// Load returns the column in memory, for the caller to release.
+func (c *Column) Load(budget *Budget) (*Column, error) {
+	if c.spilled == nil {
+		c.Retain()
+		return c, nil
+	}
+	chunk, _, err := c.spilled.Load(budget, 0)
+	if err != nil {
+		return nil, err
+	}
+	return chunk.Cols[0], nil
 }
 
 // Bytes returns the memory that the column holds.
@@ -29,10 +74,16 @@ func (c *Column) Shared() bool { return c.refs.Load() > 1 }
 // Release drops a reference, and frees the memory with the last one.
 func (c *Column) Release() {
 	switch refs := c.refs.Add(-1); {
-	case refs == 0:
-		c.budget.Free(c.memory)
+	case refs > 0:
 	case refs < 0:
 		panic("vector: a column was released twice")
+	case c.spilled != nil:
+		c.spilled.Release()
+	case c.owner != nil:
+		c.owner.Release()
+	default:
+		c.budget.held[c.holder].Add(-c.Bytes())
+		c.budget.Free(c.memory)
 	}
 }
 
@@ -93,13 +144,19 @@ func (b *ChunkBuilder) Len() int { return b.rows }
 
 // Full reports whether the chunk should be finished before another batch is appended.
 func (b *ChunkBuilder) Full() bool {
-	const maxText = 64 << 20
+	const mostBytes = 256 << 20
+	return b.rows > ChunkRows-BatchSize || b.rows > 0 && len(b.cols) > 0 && b.Bytes() > min(b.cols[0].arena.budget.TaskShare()/4, mostBytes)
+}
+
+// Bytes returns about how much memory the rows so far take.
+func (b *ChunkBuilder) Bytes() (n int64) {
 	for _, col := range b.cols {
-		if len(col.text) > maxText {
-			return true
+		n += int64(8*len(col.words) + 16*len(col.wide) + 4*len(col.offsets) + len(col.text))
+		if col.dict != nil {
+			n += int64(len(col.dict.text))
 		}
 	}
-	return b.rows > ChunkRows-BatchSize
+	return n
 }
 
 // Append copies the rows of batch.

@@ -34,8 +34,7 @@ func (b *Builder) Finish(order []uint32) (*Column, error) {
 	if order != nil {
 		src = src.Pick(order)
 	}
-	col := &Column{Type: b.typ, budget: b.arena.budget, memory: memory}
-	col.Retain()
+	col := newColumn(b.typ, b.arena.budget, memory, [...]holder{Transient: byQuery, Lasting: byTable}[b.use])
 	col.Vector = (&layout{free: memory, scratch: b.scratch}).store(&src, form)
 	col.Summary = summarize(&col.Vector, nulls, b.use, b.scratch)
 	return col, nil

@@ -74,7 +74,7 @@ func (d *denseIndex) slots(dst []uint32, v *vector.Vector, buf *vector.Buffer) {
 
 func (d *denseIndex) insert(batch *vector.Batch, first int, scratch *scratch) {
 	slots := scratch.hashes.Rows(batch.Len)
-	d.slots(slots, &batch.Cols[d.table.keys[0]], scratch.keys)
+	d.slots(slots, &batch.Cols[d.table.input.Keys[0]], scratch.keys)
 	if d.unique() {
 		for i, slot := range slots {
 			d.heads[slot] = uint32(first + i + 1)

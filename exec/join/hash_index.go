@@ -46,7 +46,7 @@ func (h *hashIndex) hash(batch *vector.Batch, keys []int, scratch *scratch) []ui
 func (h *hashIndex) insert(batch *vector.Batch, first int, scratch *scratch) {
 	slots, links := h.slots, h.table.links[first:]
 	var chained uint32
-	for i, hash := range h.hash(batch, h.table.keys, scratch) {
+	for i, hash := range h.hash(batch, h.table.input.Keys, scratch) {
 		tag := tagOf(hash)
 		for at := hash >> h.shift; ; {
 			entry := atomic.LoadUint64(&slots[at])

@@ -23,13 +23,13 @@ type KeySet struct {
 
 // NewKeySet returns the set of a column's values, to be tested against about
 // probeRows rows. narrow promises that neither side's type is text, a float, or wide.
-func NewKeySet(budget *vector.Budget, side *Side, column int, narrow bool, probeRows int64) (_ *KeySet, err error) {
-	s := &KeySet{arena: vector.NewArena(budget), bounds: expr.Everything, rows: side.Rows}
-	size := 1 << bits.Len(uint(side.Rows/5+1)) // words: 13 to 26 bits a key
+func NewKeySet(budget *vector.Budget, side vector.Spans, column int, narrow bool, probeRows int64) (_ *KeySet, err error) {
+	s := &KeySet{arena: vector.NewArena(budget), bounds: expr.Everything, rows: side.Rows()}
+	size := 1 << bits.Len(uint(s.rows/5+1)) // words: 13 to 26 bits a key
 	if narrow {
-		s.bounds = side.bounds(column)
+		s.bounds = boundsOf(side, column)
 		// A bitmap has to repay the time to clear it, and be no slower to probe than a hash table.
-		span, rows := uint64(s.bounds.Hi-s.bounds.Lo), uint64(side.Rows)
+		span, rows := uint64(s.bounds.Hi-s.bounds.Lo), uint64(s.rows)
 		if s.exact = span < min(1<<16+64*rows+16*uint64(probeRows), max(1<<27, 64*rows), 1<<31-64); s.exact {
 			size = int(span/64 + 1)
 		}
@@ -38,14 +38,31 @@ func NewKeySet(budget *vector.Budget, side *Side, column int, narrow bool, probe
 		return nil, err
 	}
 	buf := s.arena.Buffer()
-	err = side.eachBatch(column, func(v *vector.Vector) error {
+	err = eachBatch(budget, side, column, func(v *vector.Vector) error {
 		s.add(vector.HashKeys(v, buf), v.Valid)
 		return nil
 	})
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
 	if s.exact {
 		s.distinct = s.words.Count()
 	}
-	return s, err
+	return s, nil
+}
+
+// eachBatch visits one column, a batch at a time.
+func eachBatch(budget *vector.Budget, side vector.Spans, column int, visit func(v *vector.Vector) error) error {
+	var space vector.Mask
+	var part vector.Vector
+	return side.EachPage(budget, func(page *vector.Chunk, start, end int) (err error) {
+		for ; start < end && err == nil; start += vector.BatchSize {
+			part = page.Cols[column].Slice(start, min(start+vector.BatchSize, end), &space)
+			err = visit(&part)
+		}
+		return err
+	})
 }
 
 // WorthTestingBelow returns the share of rows above which so many pass that testing them is a waste.
@@ -56,12 +73,12 @@ func (s *KeySet) WorthTestingBelow() float64 {
 	return 0.7
 }
 
-// bounds returns an interval, never empty, that holds the values of an integer column.
-func (s *Side) bounds(column int) expr.Interval {
+// boundsOf returns an interval, never empty, that holds the values of an integer column.
+func boundsOf(side vector.Spans, column int) expr.Interval {
 	bounds := expr.Interval{Lo: math.MaxInt64, Hi: math.MinInt64}
-	for _, run := range s.Runs {
-		if col := run.Chunk.Cols[column]; col.Summary.HasRange {
-			bounds = expr.Interval{Lo: min(bounds.Lo, col.Min), Hi: max(bounds.Hi, col.Max)}
+	for _, span := range side {
+		if s := span.Segment.Summaries()[column]; s.HasRange {
+			bounds = expr.Interval{Lo: min(bounds.Lo, s.Min.Int.Int64()), Hi: max(bounds.Hi, s.Max.Int.Int64())}
 		}
 	}
 	if bounds.Lo > bounds.Hi {

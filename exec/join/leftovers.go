@@ -4,49 +4,33 @@ import "github.com/volleysql/volley/vector"
 
 // Leftovers returns the build rows that a join keeps, once every probe row has been seen.
 type Leftovers struct {
-	out    *output
-	marks  vector.Bitmap
-	runs   []Run
-	cols   []vector.Vector
-	first  int // the number of the first row in runs
-	row    int
-	end    int
-	slicer vector.Slicer
-	space  vector.Mask
+	out   *output
+	rows  *vector.SpanReader
+	marks vector.Bitmap
+	row   int // the bit in marks of the next row
+	space vector.Mask
 }
 
-// NewLeftovers goes through rows start to end of side.
-func NewLeftovers(arena *vector.Arena, spec *Spec, side *Side, marks vector.Bitmap, start, end int) *Leftovers {
-	return &Leftovers{out: newOutput(arena, spec), marks: marks, runs: side.Runs, row: start, end: end}
-}
-
-// Leftovers goes through the prober's whole table, by the marks that it alone has made.
-func (p *Prober) Leftovers(arena *vector.Arena) *Leftovers {
-	return NewLeftovers(arena, p.spec, p.table.side, p.Marks, 0, p.table.Rows())
+// NewLeftovers goes through some build rows, of which the first has the given bit in marks.
+func NewLeftovers(arena *vector.Arena, spec *Spec, rows *vector.SpanReader, marks vector.Bitmap, first int) *Leftovers {
+	return &Leftovers{out: newOutput(arena, spec), rows: rows, marks: marks, row: first}
 }
 
 // Next returns a batch, or nil after the last.
-func (l *Leftovers) Next() *vector.Batch {
-	for l.row < l.end {
-		run := l.runs[0]
-		size := run.End - run.Start
-		if l.row >= l.first+size {
-			l.runs, l.first, l.cols = l.runs[1:], l.first+size, nil
-			continue
+func (l *Leftovers) Next() (*vector.Batch, error) {
+	for {
+		batch, err := l.rows.Next()
+		if batch == nil || err != nil {
+			return nil, err
 		}
-		if l.cols == nil {
-			l.cols = run.Chunk.Vectors()
-		}
-		start, n := run.Start+l.row-l.first, min(vector.BatchSize, l.first+size-l.row, l.end-l.row)
-		matched := l.space.Empty(n)
+		matched := l.space.Empty(batch.Len)
 		matched.CopyRange(l.marks, l.row)
-		l.row += n
+		l.row += batch.Len
 		spec := l.out.spec
-		if batch := l.out.alone(l.slicer.Slice(l.cols, start, start+n), len(spec.Probe.Types), spec.Build.Keep, matched); batch != nil {
-			return batch
+		if batch := l.out.alone(batch, len(spec.Probe.Types), spec.Build.Keep, matched); batch != nil {
+			return batch, nil
 		}
 	}
-	return nil
 }
 
 // MergeMarks adds the words of one task's marks to those of the others.

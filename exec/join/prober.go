@@ -17,6 +17,8 @@ type Prober struct {
 
 	// Marks has a bit for each build row that has had a match, if the spec asks about them.
 	Marks vector.Bitmap
+	// Earlier is set when the table is one piece of the build side.
+	Earlier *Matches
 
 	batch     *vector.Batch
 	heads     []uint32 // the next link to try, by probe row
@@ -96,6 +98,11 @@ func (p *Prober) Step() (*vector.Batch, error) {
 	if p.position == p.batch.Len {
 		batch := p.batch
 		p.batch = nil
+		if p.Earlier != nil && p.spec.Probe.Keep != KeepNone {
+			if err := p.Earlier.merge(p.matched, p.spec.Probe.Single); err != nil || !p.Earlier.Last {
+				return nil, err
+			}
+		}
 		return p.out.alone(batch, 0, p.spec.Probe.Keep, p.matched), nil
 	}
 	firstRound := p.headsOnly

@@ -17,8 +17,10 @@ import (
 // zero ends the chain.
 type Table struct {
 	arena *vector.Arena
-	side  *Side
-	keys  []int
+	input *Input
+	rows  int
+	// side is the rows as they came, all in memory, until they have been gathered.
+	side vector.Spans
 
 	stored []*vector.Column
 	cols   []vector.Vector
@@ -47,19 +49,31 @@ func newScratch(arena *vector.Arena) *scratch {
 	return &scratch{keys: arena.Buffer(), hashes: arena.Buffer()}
 }
 
-// NewTable returns a table that is yet to be built. It retains side's chunks.
-func NewTable(budget *vector.Budget, side *Side, keys []int) (*Table, error) {
-	if side.Rows >= math.MaxInt32 {
-		return nil, sqlerr.New(sqlerr.OutOfMemory, "one task cannot build a join on %d rows", side.Rows)
+// Cost returns about the most memory that a table takes, with the rows it is built from, if those take so many bytes.
+func Cost(rows, bytes float64) float64 {
+	const perRow = 40 // its slots and its link, and a column on its way in
+	return 2*bytes + perRow*rows
+}
+
+// NewTable returns a table that is yet to be built. It loads and retains the rows of side.
+func NewTable(budget *vector.Budget, side vector.Spans, input *Input) (*Table, error) {
+	t := &Table{
+		arena: vector.NewArena(budget), input: input, rows: side.Rows(),
+		stored: make([]*vector.Column, len(input.Types)), cols: make([]vector.Vector, len(input.Types)),
 	}
-	for _, run := range side.Runs {
-		run.Chunk.Retain()
+	if t.rows >= math.MaxInt32 {
+		return nil, sqlerr.New(sqlerr.OutOfMemory, "one task cannot build a join on %d rows", t.rows)
 	}
-	columns := len(side.Types)
-	return &Table{
-		arena: vector.NewArena(budget), side: side, keys: keys,
-		stored: make([]*vector.Column, columns), cols: make([]vector.Vector, columns),
-	}, nil
+	err := side.EachPage(budget, func(page *vector.Chunk, start, end int) error {
+		page.Retain()
+		t.side = append(t.side, vector.Span{Segment: &vector.Segment{Chunk: page}, Start: start, End: end})
+		return nil
+	})
+	if err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
 }
 
 // Close frees the table.
@@ -69,14 +83,25 @@ func (t *Table) Close() {
 			col.Release()
 		}
 	}
-	for _, run := range t.side.Runs {
-		run.Chunk.Release()
-	}
+	clear(t.stored)
+	t.releaseSide()
 	t.arena.Close()
 }
 
+func (t *Table) releaseSide() {
+	for _, span := range t.side {
+		span.Segment.Chunk.Release()
+	}
+	t.side = nil
+}
+
 // Rows returns the number of rows.
-func (t *Table) Rows() int { return t.side.Rows }
+func (t *Table) Rows() int { return t.rows }
+
+// Spans returns the rows of a built table, in their order.
+func (t *Table) Spans() vector.Spans {
+	return vector.Spans{{Segment: &vector.Segment{Chunk: &vector.Chunk{Len: t.rows, Cols: t.stored}}, End: t.rows}}.Slice(0, t.rows)
+}
 
 // Build shares the work of building the table with whoever else calls it, and
 // returns when it is done. keySet, if not nil, gives the set of the table's one
@@ -114,17 +139,19 @@ func (t *Table) Build(keySet func() (*KeySet, error)) error {
 
 // gatherColumn puts a column's rows in one vector, so that a row number is enough to fetch one.
 func (t *Table) gatherColumn(column int) (err error) {
-	if runs := t.side.Runs; len(runs) == 1 && t.Rows() == runs[0].Chunk.Len {
-		t.cols[column] = runs[0].Chunk.Cols[column].Vector
+	if len(t.side) == 1 && t.rows == t.side[0].Segment.Chunk.Len {
+		t.stored[column] = t.side[0].Segment.Chunk.Cols[column]
+		t.stored[column].Retain()
+		t.cols[column] = t.stored[column].Vector
 		return nil
 	}
 	work := vector.NewArena(t.arena.Budget())
 	defer work.Close()
-	builder := vector.NewBuilder(work, t.side.Types[column], vector.Transient)
+	builder := vector.NewBuilder(work, t.input.Types[column], vector.Transient)
 	if err := builder.Reserve(t.Rows()); err != nil {
 		return err
 	}
-	if err := t.side.eachBatch(column, builder.Append); err != nil {
+	if err := eachBatch(work.Budget(), t.side, column, builder.Append); err != nil {
 		return err
 	}
 	if t.stored[column], err = builder.Finish(nil); err == nil {
@@ -134,6 +161,7 @@ func (t *Table) gatherColumn(column int) (err error) {
 }
 
 func (t *Table) chooseIndex(keySet func() (*KeySet, error)) error {
+	t.releaseSide()
 	set, err := keySet()
 	if err != nil {
 		return err

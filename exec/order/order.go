@@ -79,6 +79,21 @@ func (k Key) Prefixes(v *vector.Vector, out, scratch *vector.Buffer) []uint64 {
 	return prefixes
 }
 
+// Compare orders row i of a against row j of b. It is for a few rows only.
+func Compare(keys []Key, a []vector.Vector, i int, b []vector.Vector, j int) int {
+	for _, key := range keys {
+		x, y := a[key.Column].Value(i), b[key.Column].Value(j)
+		order := x.Compare(y)
+		if x.Null != y.Null && !key.NullsFirst || x.Null == y.Null && key.Descending {
+			order = -order
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
 // Sort returns the numbers of the first n rows of cols in order, in memory from
 // arena. Only the first limit of them are sure to be in their places. pause is
 // called now and then, and stops the sort by returning an error.

@@ -222,7 +222,7 @@ func TestBlockCrossesTheWireWholeOrNotAtAll(t *testing.T) {
 	full := newBlock(t, budget, 1)
 	full.Segments, full.Marks = append(full.Segments, newBlock(t, budget, 2).Segments...), newChunk(t, budget, 3)
 	for block, want := range map[*vector.Block]string{{}: "", full: "1 [0 28 128]2 [0 28 128] marks 3"} {
-		data, err := EncodeBlock(block)
+		data, err := EncodeBuckets(budget, block, 0, 2)
 		block.Release()
 		if err != nil {
 			t.Fatal(err)

@@ -49,6 +49,7 @@ func (c *Cache) Column(key vector.ColumnKey) *vector.Column {
 
 // PutColumn keeps a column, unless the cache has it already.
 func (c *Cache) PutColumn(key vector.ColumnKey, column *vector.Column) {
+	column.MarkCached()
 	chunk := &vector.Chunk{Len: column.Len, Cols: []*vector.Column{column}}
 	c.put(&entry{key: Key{Chunk: key.Chunk}, column: key, chunks: []*vector.Chunk{chunk}})
 }

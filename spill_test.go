@@ -1,0 +1,125 @@
+package volley
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/spill"
+)
+
+// useTempDir has databases that are opened from now on spill into dir.
+func useTempDir(t *testing.T, dir string) {
+	for _, name := range []string{"TMPDIR", "TMP"} {
+		t.Setenv(name, dir)
+	}
+}
+
+const (
+	spillRows = 300_000
+	// wideRows takes several times the memory that the tests below allow. Half its rows have the key 0.
+	wideRows = `CREATE VIEW wide AS SELECT n, n * 7919 % 300000 AS scattered, CASE WHEN n % 2 = 0 THEN 0 ELSE n END AS skewed,
+		NULLIF(n % 1000, 7) AS nullable, CAST(n * 7919 % 300000 + 1000000 AS VARCHAR) || ' and some forty more bytes of plain text' AS label FROM t`
+)
+
+func TestQueriesCompleteBeyondMemory(t *testing.T) {
+	const n, half = spillRows, spillRows / 2
+	cases := []struct{ name, query, want string }{
+		{"join", "SELECT count(*), sum(a.n - b.n) FROM wide a JOIN wide b ON a.label = b.label", fmt.Sprint(n, "|0")},
+		{"left join", "SELECT count(*), count(b.label) FROM wide a LEFT JOIN wide b ON a.scattered = b.n + 100 AND a.label <> ''", fmt.Sprint(n, "|", n-100)},
+		{
+			"full join on a common key", "SELECT count(*), count(a.label), count(b.label) FROM wide a FULL JOIN wide b ON a.skewed = b.n",
+			fmt.Sprint(n+half-1, "|", n, "|", n+half-1),
+		},
+		{
+			"anti join on a common key", "SELECT count(*) FROM wide a WHERE NOT EXISTS (SELECT 1 FROM wide b WHERE b.skewed = a.n AND b.label <= a.label)",
+			fmt.Sprint(half - 1),
+		},
+	}
+	dir := t.TempDir()
+	useTempDir(t, dir)
+	for name, config := range map[string]Config{"direct": {}, "wire": {Executors: 2, variation: variation{backend: wire}}} {
+		config.MemoryLimit = 16 << 20
+		db := open(t, config)
+		db.addNumbers("t", 3, n/3)
+		db.do(wideRows)
+		for _, c := range cases {
+			t.Run(name+"/"+c.name, func(t *testing.T) {
+				db.t = t
+				db.expect(c.query, c.want)
+				expectNoSpillFiles(t, dir)
+			})
+		}
+		db.t = t
+	}
+}
+
+func expectNoSpillFiles(t *testing.T, dir string) {
+	t.Helper()
+	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 || spill.OpenFiles() != 0 {
+		t.Errorf("left behind: %v, and %d open files (%v)", entries, spill.OpenFiles(), err)
+	}
+}
+
+func TestSortsBeyondMemory(t *testing.T) {
+	type row struct {
+		flag, scattered int
+		label           string
+	}
+	dir := t.TempDir()
+	useTempDir(t, dir)
+	db := open(t, Config{MemoryLimit: 16 << 20})
+	db.addNumbers("t", 3, spillRows/3)
+	db.do(wideRows)
+	// Ranges of the first key divide the first sort. They cannot divide the second, which has to merge runs.
+	for order, flagOf := range map[string]func(n int) int{"0 * n": func(int) int { return 0 }, "n % 2": func(n int) int { return n % 2 }} {
+		want := make([]row, spillRows)
+		for n := range want {
+			scattered := n * 7919 % spillRows
+			want[n] = row{flagOf(n), scattered, fmt.Sprint(scattered+1000000, " and some forty more bytes of plain text")}
+		}
+		slices.SortFunc(want, func(a, b row) int { return (a.flag-b.flag)*spillRows + b.scattered - a.scattered })
+		keys := "1, label DESC"
+		if order == "0 * n" {
+			keys = "scattered DESC"
+		}
+		rows, err := db.Query("SELECT " + order + ", scattered, label FROM wide ORDER BY " + keys)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if spill.OpenFiles() == 0 {
+			t.Errorf("ORDER BY %s did not spill", keys)
+		}
+		var got []row
+		for rows.Next() {
+			var r row
+			if err := rows.Scan(&r.flag, &r.scattered, &r.label); err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, r)
+		}
+		if err := rows.Err(); err != nil || !slices.Equal(got, want) {
+			t.Errorf("ORDER BY %s gave %d rows, not in the expected order (%v)", keys, len(got), err)
+		}
+		expectNoSpillFiles(t, dir)
+	}
+}
+
+func TestNowhereToSpillFailsOnlyThatQuery(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "absent")
+	useTempDir(t, dir)
+	db := open(t, Config{MemoryLimit: 16 << 20})
+	db.addNumbers("t", 2, 50_000)
+	idle := db.engine.budget.Used()
+	for _, statement := range []string{
+		"SELECT a.n, b.n FROM t a, t b ORDER BY a.n * b.n",
+		"SELECT max(c) FROM (SELECT count(*) AS c FROM t a, t b GROUP BY a.n * 1000003 + b.n) g",
+	} {
+		db.expectError(statement, sqlerr.Other, "memory_limit", "temp_dir", "absent")
+		db.expectMemory(idle, statement)
+	}
+	db.expect("SELECT count(DISTINCT n % 1000) FROM t", "1000")
+}

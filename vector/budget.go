@@ -75,7 +75,7 @@ func (b *Budget) Alloc(size int) ([]byte, error) {
 	if err := b.reserve(int64(rounded)); err != nil {
 		return nil, err
 	}
-	memory, err := pool.take(rounded)
+	memory, err := pool.take(rounded, min(b.limit-b.used.Load(), math.MaxInt64/4))
 	if err != nil {
 		b.used.Add(-int64(rounded))
 		return nil, sqlerr.New(sqlerr.OutOfMemory, "out of memory: the system refused %s: %v", FormatBytes(int64(size)), err)

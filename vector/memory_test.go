@@ -52,7 +52,7 @@ func TestBlocksNeverOverlap(t *testing.T) {
 func TestPoolMergesAndTrims(t *testing.T) {
 	m, p := newModel(t), &spanPool{byStart: map[uintptr]*span{}, byEnd: map[uintptr]*span{}}
 	take := func(size int) []byte {
-		block, err := p.take(size)
+		block, err := p.take(size, 0)
 		m.must(err)
 		return block
 	}

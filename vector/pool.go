@@ -32,6 +32,10 @@ type spanPool struct {
 	byEnd    map[uintptr]*span
 	lastFree time.Time
 	trimmer  *time.Timer // nil when no trim is due
+
+	resident residency
+	// used is the bytes handed out, and peak the most since the pool was last idle.
+	used, peak, afterShedding int64
 }
 
 var pool = spanPool{byStart: map[uintptr]*span{}, byEnd: map[uintptr]*span{}}
@@ -46,8 +50,8 @@ func sizeClass(size int) int {
 	return 4*top + size>>(top-2)&3
 }
 
-// take returns size bytes, a multiple of granule, with any contents.
-func (p *spanPool) take(size int) ([]byte, error) {
+// take returns size bytes, a multiple of granule, with any contents. room is what the caller's budget has left.
+func (p *spanPool) take(size int, room int64) ([]byte, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var memory []byte
@@ -65,6 +69,10 @@ func (p *spanPool) take(size int) ([]byte, error) {
 	}
 	if len(memory) > size {
 		p.link(&span{memory: memory[size:]})
+	}
+	p.used += int64(size)
+	if p.peak = max(p.peak, p.used); p.resident.change(address(memory), address(memory)+uintptr(size), true) {
+		p.shed(room)
 	}
 	return memory[:size:size], nil
 }
@@ -90,6 +98,7 @@ func (p *spanPool) give(memory []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	start, size := unsafe.SliceData(memory), len(memory)
+	p.used -= int64(size)
 	if after := p.byStart[address(memory)+uintptr(size)]; after != nil {
 		p.unlink(after)
 		size += len(after.memory)
@@ -136,11 +145,8 @@ func (p *spanPool) trim() {
 		p.trimmer.Reset(wait)
 		return
 	}
-	p.trimmer = nil
+	p.trimmer, p.peak, p.afterShedding = nil, p.used, 0
 	for _, s := range p.byStart {
-		skip := int(-address(s.memory) % hugePage)
-		if size := (len(s.memory) - skip) / hugePage * hugePage; size > 0 {
-			discardPages(s.memory[skip : skip+size])
-		}
+		p.resident.discard(s.memory, hugePage)
 	}
 }

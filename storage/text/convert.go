@@ -1,0 +1,228 @@
+package text
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+
+	"github.com/volleysql/volley/vector"
+)
+
+// converter turns a batch's cells into a vector, which lasts until its next call.
+type converter struct {
+	*dialect
+	arena  *vector.Arena
+	buffer *vector.Buffer
+	room   []byte // for text that had escapes
+	// valid is nil until a row is NULL.
+	valid vector.Bitmap
+	rows  int
+}
+
+func newConverter(d *dialect, arena *vector.Arena) *converter {
+	return &converter{dialect: d, arena: arena, buffer: arena.Buffer()}
+}
+
+func (c *converter) vector(column *partColumn, b *batch, cells []span) (v vector.Vector, err error) {
+	// Text never grows by losing its escapes, and NaN gains only quotes.
+	if c.room, err = vector.Resize(c.arena, c.room[:0], b.end-b.start+2*len(cells)); err != nil {
+		return v, err
+	}
+	c.room, c.valid, c.rows = c.room[:0], nil, len(cells)
+	var failed int
+	switch t := column.Type; {
+	case t.Lane() == vector.TextLane:
+		v, failed = c.strings(t, b.data, cells)
+	case t.Kind == vector.Double:
+		v, failed = c.floats(column, b.data, cells)
+	case t.Kind == vector.Decimal:
+		v, failed = c.decimals(column, b.data, cells)
+	default:
+		v, failed = c.integers(column, b.data, cells)
+	}
+	if failed >= 0 {
+		cell := cells[failed]
+		text, _ := c.value(b.data[cell.start:cell.end], &c.room)
+		return v, flawAt(int(cell.start), "%s in column %q cannot be kept exactly as %s; give it another type in the option types",
+			excerpt(text), column.Name, column.Type)
+	}
+	v.Valid = c.valid
+	return v, nil
+}
+
+func (c *converter) setNull(row int) {
+	if c.valid == nil {
+		c.valid = c.buffer.Mask.Full(c.rows)
+	}
+	c.valid.Clear(row)
+}
+
+// trimmed returns the text of a cell that is not of a text type, or else marks its row NULL.
+func (c *converter) trimmed(data []byte, cell span, row int) (text []byte, ok bool) {
+	text, _ = c.value(data[cell.start:cell.end], &c.room)
+	if text = trimSpaces(text); isMissing(text) {
+		c.setNull(row)
+		return nil, false
+	}
+	return text, true
+}
+
+// Each of these returns the row that it could not convert, or -1.
+
+func (c *converter) strings(t vector.Type, data []byte, cells []span) (vector.Vector, int) {
+	out := c.buffer.Strings(len(cells))
+	for i, cell := range cells {
+		text := data[cell.start:cell.end]
+		switch {
+		case len(text) == 0:
+			c.setNull(i)
+		case c.JSON && text[0]|0x20 == '{':
+			start := len(c.room)
+			c.room = appendCompact(c.room, text)
+			text = c.room[start:]
+		case c.JSON && t.Kind == vector.JSON:
+			if _, ok := parseNonFinite(text); ok {
+				start := len(c.room)
+				c.room = append(append(append(c.room, '"'), text...), '"')
+				text = c.room[start:]
+			}
+		case text[0] == c.Quote || text[0] == ' ':
+			text, _ = c.value(text, &c.room)
+		}
+		if t.Kind == vector.JSON && !c.JSON && cell.start != cell.end && !json.Valid(text) {
+			return vector.Vector{}, i
+		}
+		out[i] = vector.View(text)
+	}
+	return vector.OfStrings(out), -1
+}
+
+// quickNumber reads a plain number of up to 18 digits. scale is -1 for anything else.
+func quickNumber(data []byte, cell span, point byte) (value uint64, negative bool, scale int) {
+	if cell.end-cell.start > 1 && data[cell.start] == '-' {
+		cell.start, negative = cell.start+1, true
+	}
+	if size := cell.end - cell.start; size-1 < 8 {
+		value, scale = shortNumber(load(data, int(cell.start)), size, point)
+		return eightDigits(value), negative, scale
+	}
+	value, scale = plainNumber(data[cell.start:cell.end], point)
+	return value, negative, scale
+}
+
+func (c *converter) floats(column *partColumn, data []byte, cells []span) (vector.Vector, int) {
+	out := c.buffer.Floats(len(cells))
+	for i, cell := range cells {
+		// Both sides of the division are exact, so it rounds as a full conversion does.
+		if value, negative, scale := quickNumber(data, cell, column.Decimal); uint(scale) < uint(len(powersOfTen)) && value < 1<<53 {
+			if out[i] = float64(int64(value)) / powersOfTen[scale]; negative {
+				out[i] = -out[i]
+			}
+			continue
+		}
+		text, ok := c.trimmed(data, cell, i)
+		if out[i] = 0; !ok {
+			continue
+		}
+		if n, isNumber := parseNumber(text, column.Decimal); isNumber {
+			out[i] = n.float()
+			ok = !math.IsInf(out[i], 0)
+		} else {
+			out[i], ok = parseNonFinite(text)
+		}
+		if !ok {
+			return vector.Vector{}, i
+		}
+	}
+	return vector.OfFloats(out), -1
+}
+
+func (c *converter) decimals(column *partColumn, data []byte, cells []span) (vector.Vector, int) {
+	out := c.buffer.Wide(len(cells))
+	lo, hi := column.Type.Limits()
+	for i, cell := range cells {
+		text, ok := c.trimmed(data, cell, i)
+		if out[i] = (vector.Int128{}); !ok {
+			continue
+		}
+		if out[i], ok = exactValue(text, column); !ok || out[i].Compare(lo) < 0 || out[i].Compare(hi) > 0 {
+			return vector.Vector{}, i
+		}
+	}
+	return vector.OfWide(out), -1
+}
+
+func exactValue(text []byte, column *partColumn) (vector.Int128, bool) {
+	n, ok := parseNumber(text, column.Decimal)
+	if !ok {
+		return vector.Int128{}, false
+	}
+	return n.scaled(int(column.Type.Scale))
+}
+
+// integers converts to every type that is kept in an int64.
+func (c *converter) integers(column *partColumn, data []byte, cells []span) (vector.Vector, int) {
+	out := c.buffer.Ints(len(cells))
+	for i := 0; i < len(cells); i++ {
+		switch column.Type.Kind {
+		case vector.BigInt:
+			i += quickIntegers(out[i:], data, cells[i:])
+		case vector.Date:
+			i += c.quickDates(out[i:], data, cells[i:])
+		}
+		if i == len(cells) {
+			break
+		}
+		text, ok := c.trimmed(data, cells[i], i)
+		if out[i] = 0; !ok {
+			continue
+		}
+		if out[i], ok = c.integer(text, column); !ok {
+			return vector.Vector{}, i
+		}
+	}
+	return vector.OfUnboundedInts(out), -1
+}
+
+// quickIntegers converts cells for as long as they are plain, and returns how many that was.
+func quickIntegers(out []int64, data []byte, cells []span) int {
+	for i, cell := range cells {
+		value, negative, scale := quickNumber(data, cell, '.')
+		if scale != 0 {
+			return i
+		}
+		if out[i] = int64(value); negative {
+			out[i] = -out[i]
+		}
+	}
+	return len(cells)
+}
+
+func (c *converter) quickDates(out []int64, data []byte, cells []span) int {
+	for i, cell := range cells {
+		days, ok := c.plainDate(data, cell)
+		if !ok {
+			return i
+		}
+		out[i] = days
+	}
+	return len(cells)
+}
+
+func (c *converter) integer(text []byte, column *partColumn) (int64, bool) {
+	switch t := column.Type; {
+	case t.IsTemporal():
+		m, ok := parseMoment(text, cmp.Or(column.Order, dayFirst), c.Order != unknownOrder)
+		value, fits := m.as(t)
+		return value, ok && fits
+	case t.Kind == vector.Bool:
+		truth, ok := parseBool(text)
+		if truth || string(text) == "1" {
+			return 1, true
+		}
+		return 0, ok || string(text) == "0"
+	}
+	lo, hi := column.Type.Limits()
+	value, ok := exactValue(text, column)
+	return value.Int64(), ok && value.Compare(lo) >= 0 && value.Compare(hi) <= 0
+}

@@ -1,10 +1,8 @@
 package exec
 
 import (
-	"encoding/json"
-	"strings"
-
 	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/exec/function/jsontext"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/vector"
 )
@@ -21,21 +19,18 @@ func (u *Unnest) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error
 }
 
 type elementSource struct {
-	left []json.RawMessage
+	left jsontext.Cursor
 	out  *vector.Buffer
 }
 
 func (s *elementSource) start(args []vector.Vector, row int) error {
-	s.left = nil
-	if text := strings.TrimSpace(vector.Values[string](&args[0])[row]); strings.HasPrefix(text, "[") {
-		return json.Unmarshal([]byte(text), &s.left)
-	}
+	s.left = jsontext.Elements(vector.Values[string](&args[0])[row])
 	return nil
 }
 
 func (s *elementSource) fill(at int) (int, error) {
-	for elements := s.out.Strings(vector.BatchSize); at < len(elements) && len(s.left) > 0; at++ {
-		elements[at], s.left = vector.View(s.left[0]), s.left[1:]
+	for elements := s.out.Strings(vector.BatchSize); at < len(elements) && s.left.Next(); at++ {
+		elements[at] = s.left.Value
 	}
 	return at, nil
 }

@@ -33,6 +33,7 @@ func shaped(tag byte, parts Schema) Type {
 
 func (t Type) parts(tag byte) (parts Schema) {
 	rest, ok := strings.CutPrefix(t.Shape, string(tag))
+	ok = ok && t.Kind == JSON
 	take := func() (text string) {
 		end := 4 + binary.BigEndian.Uint32([]byte(rest[:4]))
 		text, rest = rest[4:end], rest[end:]

@@ -47,6 +47,7 @@ type Type struct {
 	Precision uint8 // digits of a DECIMAL
 	Scale     uint8 // fractional digits: of a DECIMAL, or of a second (6 or 9)
 	// Shape is what is known of the inside of a JSON value: see [ListOf] and [StructOf].
+	// For a TIMESTAMP it names the zone: see [Type.InZone].
 	Shape string
 }
 

@@ -84,7 +84,7 @@ func (t Type) GoTime(v int64) time.Time {
 // Format returns v as text.
 func (t Type) Format(v Value) string { return string(t.AppendFormat(nil, v)) }
 
-// AppendFormat appends v as a cast to text writes it. A TIMESTAMP is shown in UTC.
+// AppendFormat appends v as a cast to text writes it. A TIMESTAMP is shown in its type's zone.
 func (t Type) AppendFormat(dst []byte, v Value) []byte {
 	if v.Null {
 		return append(dst, "NULL"...)
@@ -101,7 +101,7 @@ func (t Type) AppendFormat(dst []byte, v Value) []byte {
 	case Time:
 		return t.GoTime(v.Int.Int64()).AppendFormat(dst, "15:04:05.999999999")
 	case Datetime, Timestamp:
-		return t.GoTime(v.Int.Int64()).AppendFormat(dst, "2006-01-02 15:04:05.999999999")
+		return t.GoTime(v.Int.Int64()).In(t.Zone()).AppendFormat(dst, "2006-01-02 15:04:05.999999999")
 	case Text, Binary, JSON:
 		return append(dst, v.Text...)
 	default:

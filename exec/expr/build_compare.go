@@ -11,6 +11,9 @@ import (
 // converts a constant and leaves the other side bare, since only a bare column
 // prunes chunks and is filtered at its stored width.
 func Compare(op Op, a, b *Expr) (*Expr, error) {
+	if a.Type.Kind == vector.JSON && b.Type.Kind == vector.JSON {
+		return compareJSON(op, a, b)
+	}
 	a, err := readBeside(a, b.Type)
 	if err != nil {
 		return nil, err
@@ -44,17 +47,29 @@ func Compare(op Op, a, b *Expr) (*Expr, error) {
 	return node(op, vector.BoolType, []*Expr{a, b}, x, y)
 }
 
-// readBeside converts NULL or text for a comparison with a value of type other.
+// readBeside converts NULL, text, JSON or a wall-clock time for a comparison with a value of type other.
 func readBeside(e *Expr, other vector.Type) (*Expr, error) {
 	switch {
 	case e.Type.Kind == vector.Null:
 		return NewCast(e, other, false)
+	case e.Type.Kind == vector.Datetime && other.IsZoned():
+		other.Scale = e.Type.Scale
+		return NewCast(e, other, false)
+	case e.Type.Kind == vector.JSON && other.Kind != vector.Null:
+		text, err := FromJSON(e, vector.TextType)
+		if err != nil {
+			return nil, err
+		}
+		return readBeside(text, other)
 	case e.Type.Lane() != vector.TextLane || other.Lane() == vector.TextLane || other.Kind == vector.Null:
 		return e, nil
 	case other.Kind == vector.Date, function.IsMoment(other) && other.Scale > vector.DatetimeType.Scale && !converts(e, other):
 		t, _ := function.AsMoment(e.asArg())
 		return NewCast(e, t, false)
 	case function.IsExact(other) && other.Kind != vector.Bool:
+		if e.Op == Constant && function.SpellsExactly(e.Value.Text, other) {
+			return NewCast(e, other, false)
+		}
 		return NewCall("comparable_number", e, Literal(vector.IntType, vector.IntValue(int64(other.Scale))))
 	}
 	return NewCast(e, other, false)

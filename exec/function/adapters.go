@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -132,6 +133,103 @@ func eachText(out *vector.Buffer, args []*vector.Vector, n int, row func(dst []b
 		return vector.View(grown[start:]), nil
 	})
 }
+
+// These bound what a function that lengthens text computes, for one row and for one batch.
+const (
+	maxValueText = 256 << 20
+	maxBatchText = 1 << 30
+)
+
+// checkRoom refuses a value of count pieces of the given size, if that is too long.
+func checkRoom(count int64, size int) error {
+	if size > 0 && count > maxValueText/int64(size) {
+		return sqlerr.New(sqlerr.TooLong, "a computed value would exceed %d MB", maxValueText>>20)
+	}
+	return nil
+}
+
+// eachLongText is eachText for a function whose result may be much longer than its arguments.
+func eachLongText(out *vector.Buffer, args []*vector.Vector, n int, row func(dst []byte, i int) ([]byte, error)) (*vector.Vector, error) {
+	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
+		grown, err := row(dst, i)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(grown) > maxBatchText:
+			return nil, sqlerr.New(sqlerr.TooLong, "the text computed for one batch of rows would exceed %d MB", maxBatchText>>20)
+		}
+		return grown, checkRoom(int64(len(grown)-len(dst)), 1)
+	})
+}
+
+// writerKernel adapts a function of one argument that appends its result to dst.
+func writerKernel[A scalar](f func(dst []byte, a A) ([]byte, error)) Kernel {
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		a := vector.Values[A](args[0])
+		return eachLongText(out, args, n, func(dst []byte, i int) ([]byte, error) { return f(dst, a[i]) })
+	}
+}
+
+// rowKernel adapts a function that reads its own row of the arguments.
+func rowKernel[R scalar](f func(args []*vector.Vector, i int) (R, error)) Kernel {
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		return eachRow(out, args, n, func(i int) (R, error) { return f(args, i) })
+	}
+}
+
+// rowWriterKernel is rowKernel for a function that appends its result to dst.
+func rowWriterKernel(f func(dst []byte, args []*vector.Vector, i int) ([]byte, error)) Kernel {
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		return eachLongText(out, args, n, func(dst []byte, i int) ([]byte, error) { return f(dst, args, i) })
+	}
+}
+
+// memo keeps what was compiled from some text, such as a pattern, for the rows that repeat it.
+type memo[T any] struct {
+	compile func(text string) (T, error)
+	text    string
+	last    *T
+	earlier map[string]*T
+}
+
+func (m *memo[T]) get(text string) (*T, error) {
+	const most = 256
+	if m.last != nil && m.text == text {
+		return m.last, nil
+	}
+	text = strings.Clone(text)
+	compiled := m.earlier[text]
+	if compiled == nil {
+		fresh, err := m.compile(text)
+		if err != nil {
+			return nil, err
+		}
+		if m.earlier == nil || len(m.earlier) == most {
+			m.earlier = map[string]*T{}
+		}
+		compiled, m.earlier[text] = &fresh, &fresh
+	}
+	m.text, m.last = text, compiled
+	return compiled, nil
+}
+
+// planCompiled plans a function that compiles its argument at a position. A constant is checked
+// at once. Any other may fail at some row, whatever traits says.
+func planCompiled[T any](args []Arg, position int, compile func(string) (T, error), result vector.Type, traits Traits, build func(*memo[T]) Kernel) (*Overload, error) {
+	if text, ok := args[position].literalText(); !ok {
+		traits &^= NeverFails
+	} else if _, err := compile(text); err != nil {
+		return nil, err
+	}
+	return &Overload{Result: result, Traits: traits, NewKernel: func() Kernel { return build(&memo[T]{compile: compile}) }}, nil
+}
+
+func badArgument(format string, args ...any) error {
+	return sqlerr.New(sqlerr.WrongArguments, format, args...)
+}
+
+// quoted spells text for a message.
+func quoted(text string) string { return describe(vector.TextType, vector.Value{Text: text}) }
 
 func unaryKernel[A, R scalar](f func(A) (R, error)) Kernel {
 	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {

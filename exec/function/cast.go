@@ -35,6 +35,8 @@ func ResolveCast(from, to vector.Type, try bool) (*Overload, error) {
 	k, safe := cast{from, to, try}.plan()
 	traits := fallible
 	switch {
+	case from.Kind == vector.JSON && to.Lane() != vector.TextLane && !try: // a JSON null becomes NULL
+		traits = partial
 	case safe:
 		traits = total
 	case try:
@@ -74,6 +76,8 @@ func (c cast) plan() (k Kernel, safe bool) {
 		return identity, true
 	case c.from.Kind == vector.Null:
 		return c.fromNull, true
+	case c.from.Kind == vector.JSON || c.to.Kind == vector.JSON:
+		return c.planJSON()
 	case c.from.Lane() == vector.TextLane:
 		return c.fromText(), false
 	case c.to.Lane() == vector.TextLane:
@@ -84,6 +88,8 @@ func (c cast) plan() (k Kernel, safe bool) {
 		return c.exactToFloat, true
 	case c.to.Kind == vector.Bool:
 		return exactToBool, true
+	case c.from.Kind != c.to.Kind && (c.from.IsZoned() || c.to.IsZoned()):
+		return c.planZoned()
 	case c.to.Kind == vector.Time && c.from.Kind != vector.Time:
 		return c.timeOfDay(), true
 	case c.to.IsTemporal():
@@ -114,6 +120,8 @@ func (c cast) fail(v vector.Value, cause error) error {
 	switch {
 	case c.to.Kind == vector.Text:
 		hint = ": it is not UTF-8"
+	case errors.Is(cause, errTooDeep):
+		hint = ": " + cause.Error()
 	case c.to.Kind == vector.Date:
 		hint = ": expected a real date, as YYYY-MM-DD"
 	case c.to.Kind == vector.Time:
@@ -181,7 +189,8 @@ func (c cast) fromText() Kernel {
 	case c.to.Lane() == vector.FloatLane:
 		return converting(c, func(s string) (float64, error) { return parseFloat(s, floatWidth(c.to)) })
 	case c.to.IsTemporal():
-		return converting(c, func(s string) (int64, error) { return parseTemporal(s, c.to) })
+		clock := clockOf(c.to)
+		return converting(c, clock.parse)
 	}
 	limits := limitsOf(c.to)
 	return converting(c, func(s string) (vector.Int128, error) { return parseExact(s, int(c.to.Scale), limits) })

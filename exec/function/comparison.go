@@ -92,3 +92,10 @@ func planComparableNumber(args []Arg) (*Overload, error) {
 		return withSign(count, n.negative), nil
 	})), nil
 }
+
+// SpellsExactly reports whether text is a value of the exact type t, with nothing rounded away.
+func SpellsExactly(text string, t vector.Type) bool {
+	n, ok := scanNumeral(text)
+	count, left, fits := n.magnitude(int(t.Scale))
+	return ok && fits && left == nothing && limitsOf(t).has(withSign(count, n.negative))
+}

@@ -17,6 +17,9 @@ var dateFunctions = []*Function{
 		takes:   []parameter{momentParam, integerParam},
 		plan: func(args []Arg) (*Overload, error) {
 			t := args[0].Type
+			if t.IsZoned() {
+				return overloadOf(t, fallible, moveDate(t, "days", func(days, count int64) int64 { return days + count })), nil
+			}
 			return overloadOf(t, fallible, addUnits(t, ticksPerDay(t), "days")), nil
 		},
 	},
@@ -26,7 +29,7 @@ var dateFunctions = []*Function{
 		Example: Example{"add_months(DATE '2024-01-31', 1)", "2024-02-29"},
 		takes:   []parameter{momentParam, integerParam},
 		plan: func(args []Arg) (*Overload, error) {
-			return overloadOf(args[0].Type, fallible, addMonths(args[0].Type)), nil
+			return overloadOf(args[0].Type, fallible, moveDate(args[0].Type, "months", addMonths)), nil
 		},
 	},
 	{
@@ -112,17 +115,25 @@ func addUnits(t vector.Type, ticks int64, units string) Kernel {
 	}
 }
 
-func addMonths(t vector.Type) Kernel {
-	const mostMonths = 1 << 32 // far out of range, and still within the calendar's reach
-	perDay := ticksPerDay(t)
+func addMonths(days, count int64) int64 {
+	year, month, day := civil(days)
+	return firstOfMonth(year, month+count) + min(day, daysInMonth(year, month+count)) - 1
+}
+
+// moveDate changes the date by a count of units, and keeps the time on the wall.
+func moveDate(t vector.Type, units string, move func(days, count int64) int64) Kernel {
+	const most = 1 << 32 // far out of range, and still within the calendar's reach
+	c := clockOf(t)
 	return binaryKernel(func(x, count int64) (int64, error) {
-		days, timeOfDay := floorDiv(x, perDay)
-		year, month, day := civil(days)
-		month += min(max(count, -mostMonths), mostMonths)
-		days = firstOfMonth(year, month) + min(day, daysInMonth(year, month)) - 1
-		sum, ok := joinTicks(days, perDay, timeOfDay)
-		if !ok || days < firstDay || days > lastDay {
-			return 0, additionOverflow(t, x, count, "months")
+		if count == 0 { // which keeps the second of two instants that read alike
+			return x, nil
+		}
+		seconds, fraction := c.wall(x)
+		days, seconds := floorDiv(seconds, vector.SecondsPerDay)
+		days = move(days, min(max(count, -most), most))
+		sum, err := c.join(c.zone.instant(days*vector.SecondsPerDay+seconds), fraction)
+		if err != nil {
+			return 0, additionOverflow(t, x, count, units)
 		}
 		return sum, nil
 	})
@@ -164,9 +175,15 @@ func planDateTrunc(args []Arg) (*Overload, error) {
 	if start == nil {
 		return nil, sqlerr.New(sqlerr.WrongArguments, "date_trunc has no unit %s: use %s", describe(vector.TextType, *args[0].Constant), truncationUnits)
 	}
-	return overloadOf(t, fallible|neverFailsIf(t.Kind == vector.Date), binaryKernel(func(_ string, x int64) (int64, error) {
+	truncate := func(x int64) (int64, bool) {
 		count, _ := floorDiv(x, step)
-		ticks, ok := joinTicks(start(count), step, 0)
+		return joinTicks(start(count), step, 0)
+	}
+	if c := clockOf(t); t.IsZoned() && step >= c.perSecond {
+		truncate = func(x int64) (int64, bool) { return c.truncate(x, step/c.perSecond, start) }
+	}
+	return overloadOf(t, fallible|neverFailsIf(t.Kind == vector.Date), binaryKernel(func(_ string, x int64) (int64, error) {
+		ticks, ok := truncate(x)
 		if !ok {
 			return 0, outOfRange("the start of the "+unit+" of "+t.Format(vector.IntValue(x)), t)
 		}

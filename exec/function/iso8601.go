@@ -70,38 +70,33 @@ func (r *isoReader) offset() (seconds int64) {
 	if r.skip(":") || r.rest != "" {
 		seconds += r.number(2, 2, 0, 59) * 60
 	}
+	if r.skip(":") { // as in local mean times
+		seconds += r.number(2, 2, 0, 59)
+	}
 	if west {
 		return -seconds
 	}
 	return seconds
 }
 
-// parseTemporal reads a date with an optional time of day and zone, as a value of
-// type t in UTC. A TIME may also be a time of day alone.
-func parseTemporal(text string, t vector.Type) (int64, error) {
+// parse reads a date with an optional time of day and offset. Without an offset it is
+// on the clock's wall. A TIME may also be a time of day alone.
+func (c *clock) parse(text string) (int64, error) {
 	r := isoReader{rest: strings.TrimSpace(text)}
 	var days, seconds, fraction int64
-	if _, rest := cutDigits(r.rest); t.Kind == vector.Time && strings.HasPrefix(rest, ":") {
-		seconds, fraction = r.clock(int(t.Scale))
+	var hasOffset bool
+	if _, rest := cutDigits(r.rest); c.Kind == vector.Time && strings.HasPrefix(rest, ":") {
+		seconds, fraction = r.clock(int(c.Scale))
 	} else if days = r.date(); r.skip(" ") || r.skip("T") || r.skip("t") {
-		seconds, fraction = r.clock(int(t.Scale))
+		seconds, fraction = r.clock(int(c.Scale))
+		hasOffset = r.rest != ""
 		seconds -= r.offset()
 	}
 	if r.failed || r.rest != "" {
 		return 0, errSyntax
 	}
-	days, seconds = floorDiv(days*vector.SecondsPerDay+seconds, vector.SecondsPerDay)
-	switch {
-	case days < firstDay || days > lastDay:
-		return 0, errRange
-	case t.Kind == vector.Date:
-		return days, nil
-	case t.Kind == vector.Time:
-		days = 0
+	if seconds += days * vector.SecondsPerDay; !hasOffset {
+		seconds = c.zone.instant(seconds)
 	}
-	ticks, ok := joinTicks(days, ticksPerDay(t), seconds*ticksPerSecond(t)+fraction)
-	if !ok {
-		return 0, errRange
-	}
-	return ticks, nil
+	return c.join(seconds, fraction)
 }

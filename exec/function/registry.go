@@ -50,7 +50,11 @@ var groups = []Group{
 	{"Searching text", searchFunctions},
 	{"Building text", textFunctions},
 	{"Parts of dates and times", datePartFunctions},
-	{"Date arithmetic", dateFunctions},
+	{"Date arithmetic", slices.Concat(dateFunctions, spanFunctions)},
+	{"Bits", bitFunctions},
+	{"Regular expressions", regexpFunctions},
+	{"Reading JSON", jsonFunctions},
+	{"Building JSON", jsonBuildingFunctions},
 }
 
 var byName = func() map[string]*Function {
@@ -63,6 +67,9 @@ var byName = func() map[string]*Function {
 	}
 	return index
 }()
+
+// parts are the functions that only the binder calls, to state others.
+var parts = slices.Concat(jsonParts, momentFunctions)
 
 // Groups returns the functions by topic. They must not be changed.
 func Groups() []Group { return groups }
@@ -88,6 +95,9 @@ func (f *Function) Signature() string { return f.Name + "(" + f.Usage + ")" }
 // Resolve picks the overload of the named function for args.
 func Resolve(name string, args []Arg) (*Overload, error) {
 	f := Lookup(name)
+	if at := slices.IndexFunc(parts, func(part *Function) bool { return f == nil && part.Name == name }); at >= 0 {
+		f = parts[at]
+	}
 	if f == nil {
 		return nil, sqlerr.New(sqlerr.UnknownFunction, "unknown function %s", name)
 	}

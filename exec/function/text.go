@@ -60,7 +60,7 @@ var textFunctions = []*Function{
 		takes:   []parameter{textParam, integerParam},
 		plan: always(vector.TextType, fallible, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 			s, count := texts(args[0]), ints(args[1])
-			return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) { return appendRepeated(dst, s[i], count[i]) })
+			return eachLongText(out, args, n, func(dst []byte, i int) ([]byte, error) { return appendRepeated(dst, s[i], count[i]) })
 		}),
 	},
 	{
@@ -90,16 +90,16 @@ func planJoin(traits Traits, k Kernel) planner {
 }
 
 func concat(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
+	return eachLongText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 		for _, arg := range args {
 			dst = append(dst, texts(arg)[i]...)
 		}
-		return dst, checkRoom(dst, 0, 0)
+		return dst, nil
 	})
 }
 
 func concatWithSeparator(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	return eachText(out, args[:1], n, func(dst []byte, i int) ([]byte, error) {
+	return eachLongText(out, args[:1], n, func(dst []byte, i int) ([]byte, error) {
 		separator := ""
 		for _, arg := range args[1:] {
 			if isValid(arg.Valid, i) {
@@ -107,20 +107,8 @@ func concatWithSeparator(out *vector.Buffer, args []*vector.Vector, n int) (*vec
 				separator = texts(args[0])[i]
 			}
 		}
-		return dst, checkRoom(dst, 0, 0)
+		return dst, nil
 	})
-}
-
-// maxBatchText bounds the text that a function which lengthens text computes for one batch.
-const maxBatchText = 1 << 30
-
-// checkRoom refuses to let dst grow too long by count pieces of the given size.
-func checkRoom(dst []byte, count int64, size int) error {
-	room := int64(maxBatchText - len(dst))
-	if room < 0 || size > 0 && count > room/int64(size) {
-		return sqlerr.New(sqlerr.TooLong, "the text computed for one batch of rows would exceed %d MB", maxBatchText>>20)
-	}
-	return nil
 }
 
 func planRewrite(rewrite func(dst []byte, s string) []byte) planner {
@@ -157,23 +145,25 @@ func appendReversed(dst []byte, s string) []byte {
 }
 
 func replace(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
+	return eachLongText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 		s, old, replacement := texts(args[0])[i], texts(args[1])[i], texts(args[2])[i]
+		if len(replacement) > len(old) && old != "" && len(s)*len(replacement) > maxValueText {
+			if err := checkRoom(int64(strings.Count(s, old)), len(replacement)); err != nil {
+				return nil, err
+			}
+		}
 		for {
 			before, after, found := strings.Cut(s, old)
 			if !found || old == "" {
 				return append(dst, s...), nil
 			}
 			dst, s = append(append(dst, before...), replacement...), after
-			if err := checkRoom(dst, 0, 0); err != nil {
-				return nil, err
-			}
 		}
 	})
 }
 
 func appendRepeated(dst []byte, s string, count int64) ([]byte, error) {
-	if err := checkRoom(dst, count, len(s)); err != nil || s == "" || count <= 0 {
+	if err := checkRoom(count, len(s)); err != nil || s == "" || count <= 0 {
 		return dst, err
 	}
 	dst = slices.Grow(dst, int(count)*len(s))
@@ -187,7 +177,7 @@ type padder struct{ left bool }
 
 func (p padder) kernel(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 	s, length := texts(args[0]), ints(args[1])
-	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
+	return eachLongText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 		return p.append(dst, s[i], length[i], optionalAt(args, 2, i, " "))
 	})
 }

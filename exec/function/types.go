@@ -124,14 +124,14 @@ func AsMoment(a Arg) (vector.Type, bool) {
 }
 
 // CommonType returns the type that holds the values of all args. A text literal
-// that spells a date or time counts as one when it stands beside one.
+// that spells a date, a time or JSON counts as one when it stands beside one.
 func CommonType(args []Arg) (vector.Type, error) {
-	temporal := slices.IndexFunc(args, func(a Arg) bool { return a.Type.IsTemporal() })
+	model := slices.IndexFunc(args, func(a Arg) bool { return a.Type.IsTemporal() || a.Type.Kind == vector.JSON })
 	common := vector.NullType
 	for _, arg := range args {
 		t := arg.Type
-		if text, ok := arg.literalText(); ok && temporal >= 0 {
-			spelled := args[temporal].Type
+		if text, ok := arg.literalText(); ok && model >= 0 {
+			spelled := args[model].Type
 			if spelled.Kind == vector.Date {
 				spelled, _ = AsMoment(arg)
 			}
@@ -156,10 +156,14 @@ func commonOfTwo(a, b vector.Type) (vector.Type, bool) {
 	switch {
 	case a == b || a.Kind == vector.Null:
 		return b, true
+	case a.Kind == vector.JSON:
+		return commonShape(a, b), true
+	case b.Kind == vector.JSON:
+		return a, a.Lane() == vector.TextLane
 	case b.Lane() == vector.TextLane:
 		return b, a.IsTemporal() || a.Kind == vector.Text
 	case b.IsTemporal():
-		return vector.Type{Kind: b.Kind, Scale: scale}, a.IsTemporal() && IsMoment(a) == IsMoment(b)
+		return vector.Type{Kind: b.Kind, Scale: scale, Shape: max(a.Shape, b.Shape)}, a.IsTemporal() && IsMoment(a) == IsMoment(b)
 	case b.Lane() == vector.FloatLane:
 		return vector.DoubleType, true
 	case b.IsInteger():

@@ -1,0 +1,124 @@
+package function
+
+import (
+	"math/bits"
+
+	"github.com/volleysql/volley/vector"
+)
+
+var bitFunctions = []*Function{
+	{
+		Name: "bitwise_and", Usage: "x, y",
+		Doc:     "The operator `&`. Bits are those of a signed 64-bit integer, unless an argument is a BIGINT UNSIGNED.",
+		Example: Example{"bitwise_and(12, 10)", "8"},
+		takes:   []parameter{bitsParam, bitsParam},
+		plan:    planBitwise(func(x, y int64) int64 { return x & y }),
+	},
+	{
+		Name: "bitwise_or", Usage: "x, y",
+		Doc:     "The operator `|`.",
+		Example: Example{"bitwise_or(12, 10)", "14"},
+		takes:   []parameter{bitsParam, bitsParam},
+		plan:    planBitwise(func(x, y int64) int64 { return x | y }),
+	},
+	{
+		Name: "bitwise_xor", Usage: "x, y",
+		Doc:     "The bits that are set in just one of x and y.",
+		Example: Example{"bitwise_xor(12, 10)", "6"},
+		takes:   []parameter{bitsParam, bitsParam},
+		plan:    planBitwise(func(x, y int64) int64 { return x ^ y }),
+	},
+	{
+		Name: "bitwise_not", Usage: "x",
+		Doc:     "The operator `~`.",
+		Example: Example{"bitwise_not(5)", "-6"},
+		takes:   []parameter{bitsParam},
+		plan:    planBitwise(func(x, _ int64) int64 { return ^x }),
+	},
+	{
+		Name: "shift_left", Aliases: []string{"shiftleft"}, Usage: "x, count",
+		Doc:     "The operator `<<`. It is an error to lose a bit.",
+		Example: Example{"shift_left(3, 4)", "48"},
+		takes:   []parameter{bitsParam, integerParam},
+		plan: planShift("<<", func(x vector.Int128, count uint) (vector.Int128, bool) {
+			if count >= 64 {
+				return x, x == vector.Int128{}
+			}
+			return vector.Int128{Lo: x.Lo << count, Hi: x.Hi<<count | int64(x.Lo>>(64-count))}, true
+		}),
+	},
+	{
+		Name: "shift_right", Aliases: []string{"shiftright"}, Usage: "x, count",
+		Doc:     "The operator `>>`. It keeps the sign.",
+		Example: Example{"shift_right(-48, 4)", "-3"},
+		takes:   []parameter{bitsParam, integerParam},
+		plan: planShift(">>", func(x vector.Int128, count uint) (vector.Int128, bool) {
+			if x.Hi < 0 {
+				return vector.Wide(x.Int64() >> count), true
+			}
+			return vector.Int128{Lo: x.Lo >> count}, true
+		}),
+	},
+	{
+		Name: "bit_count", Usage: "x",
+		Doc:     "The number of bits that are set, of 64.",
+		Example: Example{"bit_count(29)", "4"},
+		takes:   []parameter{bitsParam},
+		plan: always(vector.IntType, total, rowKernel(func(args []*vector.Vector, i int) (int64, error) {
+			return int64(bits.OnesCount64(wideAt(args[0], i).Lo)), nil
+		})),
+	},
+	{
+		Name: "bit_get", Aliases: []string{"getbit"}, Usage: "x, position",
+		Doc:     "The bit at a position from 0, the lowest, to 63.",
+		Example: Example{"bit_get(11, 2)", "0"},
+		takes:   []parameter{bitsParam, integerParam},
+		plan: always(vector.IntType, fallible, rowKernel(func(args []*vector.Vector, i int) (int64, error) {
+			position := ints(args[1])[i]
+			if position < 0 || position > 63 {
+				return 0, badArgument("there is no bit %d: positions run from 0 to 63", position)
+			}
+			return int64(wideAt(args[0], i).Lo >> position & 1), nil
+		})),
+	},
+}
+
+// bitsParam takes any integer type as it is.
+var bitsParam = parameter{"an integer", func(a Arg) (vector.Type, bool) {
+	return keepOr(a.Type, a.Type.IsInteger(), vector.BigIntType)
+}}
+
+// planBitwise plans an operator of one or two arguments.
+func planBitwise(op func(x, y int64) int64) planner {
+	return func(args []Arg) (*Overload, error) {
+		last := len(args) - 1
+		result := IntegerResult(args[0].Type, args[last].Type)
+		if result == vector.BigIntType {
+			k := totalBinary(op)
+			return overloadOf(result, total, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+				return k(out, []*vector.Vector{args[0], args[last]}, n)
+			}), nil
+		}
+		return overloadOf(result, total, rowKernel(func(args []*vector.Vector, i int) (vector.Int128, error) {
+			return vector.Int128{Lo: uint64(op(wideAt(args[0], i).Int64(), wideAt(args[last], i).Int64()))}, nil
+		})), nil
+	}
+}
+
+func planShift(operator string, shift func(x vector.Int128, count uint) (vector.Int128, bool)) planner {
+	return func(args []Arg) (*Overload, error) {
+		result := IntegerResult(args[0].Type, args[0].Type)
+		limits := limitsOf(result)
+		return overloadOf(result, fallible, rowKernel(func(args []*vector.Vector, i int) (vector.Int128, error) {
+			x, count := wideAt(args[0], i), ints(args[1])[i]
+			if count < 0 {
+				return x, badArgument("cannot shift by %d bits", count)
+			}
+			shifted, ok := shift(x, uint(min(count, 64)))
+			if !ok || !limits.has(shifted) {
+				return x, outOfRange(x.String()+" "+operator+" "+vector.Wide(count).String(), result)
+			}
+			return shifted, nil
+		})), nil
+	}
+}

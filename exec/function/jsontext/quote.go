@@ -1,0 +1,71 @@
+package jsontext
+
+import (
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// After a backslash, each of escapeLetters stands for the byte at its position in escapedBytes.
+const (
+	escapeLetters = `"\/bfnrt`
+	escapedBytes  = "\"\\/\b\f\n\r\t"
+)
+
+// AppendQuoted appends text as a JSON string.
+func AppendQuoted(dst []byte, text string) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	start := 0
+	for i := range len(text) {
+		b := text[i]
+		if b >= ' ' && b != '"' && b != '\\' {
+			continue
+		}
+		dst, start = append(append(dst, text[start:i]...), '\\'), i+1
+		if at := strings.IndexByte(escapedBytes, b); at >= 0 {
+			dst = append(dst, escapeLetters[at])
+		} else {
+			dst = append(dst, 'u', '0', '0', hex[b>>4], hex[b&15])
+		}
+	}
+	return append(append(dst, text[start:]...), '"')
+}
+
+// Unquote returns the text of a JSON string, and any other value as it is.
+// It allocates only if the string has escapes.
+func Unquote(value string) string {
+	if len(value) < 2 || value[0] != '"' {
+		return value
+	}
+	s := value[1 : len(value)-1]
+	if strings.IndexByte(s, '\\') < 0 {
+		return s
+	}
+	text := make([]byte, 0, len(s))
+	for {
+		at := strings.IndexByte(s, '\\')
+		if at < 0 || at == len(s)-1 {
+			return string(append(text, s...))
+		}
+		text, s = append(text, s[:at]...), s[at:]
+		r, ok := codeUnit(s)
+		if !ok {
+			text, s = append(text, escapedBytes[max(strings.IndexByte(escapeLetters, s[1]), 0)]), s[2:]
+			continue
+		}
+		s = s[6:]
+		if low, ok := codeUnit(s); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
+			r, s = utf16.DecodeRune(r, low), s[6:]
+		}
+		text = utf8.AppendRune(text, r)
+	}
+}
+
+// Close ends an array or object in which a comma was written after each child.
+func Close(dst []byte, closer byte) []byte {
+	if last := len(dst) - 1; dst[last] == ',' {
+		dst = dst[:last]
+	}
+	return append(dst, closer)
+}

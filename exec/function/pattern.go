@@ -1,0 +1,144 @@
+package function
+
+import (
+	"errors"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+
+	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
+)
+
+// pattern is a compiled regular expression.
+type pattern struct {
+	*regexp.Regexp
+	// needed are pieces of text that every match holds. Looking for them is far cheaper than matching.
+	needed []string
+	// plain is set if holding needed[0] is all that the expression asks.
+	plain bool
+}
+
+func compilePattern(text string) (p pattern, err error) {
+	for i := 0; i+2 < len(text); i++ {
+		if text[i] != '\\' {
+			continue
+		}
+		if i++; text[i] == '\\' && strings.IndexByte("dDwWsSbB", text[i+1]) >= 0 {
+			return p, badArgument(`the pattern %s has a doubled backslash: write \%c, since a backslash in a string is an ordinary character, `+
+				`or [\\]%[2]c to match a backslash and a letter`, quoted(text), text[i+1])
+		}
+	}
+	if p.Regexp, err = regexp.Compile(text); err != nil {
+		if cause, ok := errors.AsType[*syntax.Error](err); ok {
+			return p, badArgument("the pattern %s is not an RE2 regular expression: %s at %s", quoted(text), cause.Code, quoted(cause.Expr))
+		}
+		return p, err
+	}
+	tree, err := syntax.Parse(text, syntax.Perl)
+	if err != nil {
+		return p, err
+	}
+	p.needed = neededText(tree)
+	p.plain = tree.Op == syntax.OpLiteral && len(p.needed) == 1
+	return p, nil
+}
+
+func neededText(tree *syntax.Regexp) (needed []string) {
+	switch {
+	case tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0:
+		return []string{string(tree.Rune)}
+	case tree.Op == syntax.OpConcat, tree.Op == syntax.OpCapture, tree.Op == syntax.OpPlus, tree.Op == syntax.OpRepeat && tree.Min > 0:
+		for _, part := range tree.Sub {
+			needed = append(needed, neededText(part)...)
+		}
+	}
+	return needed
+}
+
+// mayMatch reports whether s holds the needed pieces, in their order.
+func (p *pattern) mayMatch(s string) bool {
+	for _, piece := range p.needed {
+		at := kernel.Index(s, piece)
+		if at < 0 {
+			return false
+		}
+		s = s[at+len(piece):]
+	}
+	return true
+}
+
+func (p *pattern) matches(s string) bool { return p.mayMatch(s) && (p.plain || p.MatchString(s)) }
+
+// find returns the bounds of each group in the first count matches, or in all if count is negative.
+func (p *pattern) find(s string, count int) [][]int {
+	if !p.mayMatch(s) {
+		return nil
+	}
+	return p.FindAllStringSubmatchIndex(s, count)
+}
+
+// flagPrefix turns MySQL's match type into RE2's flags.
+func flagPrefix(letters string) (string, error) {
+	var fold, others string
+	for _, letter := range letters {
+		switch letter {
+		case 'c':
+			fold = ""
+		case 'i':
+			fold = "i"
+		case 'm':
+			others += "m"
+		case 'n', 's':
+			others += "s"
+		case 'u', 'g': // lines end at \n, and every match is replaced, as it is
+		default:
+			return "", badArgument("%s has an unknown flag: use i to ignore case, m to match at each line, or s to let . match a line break", quoted(letters))
+		}
+	}
+	if fold+others == "" {
+		return "", nil
+	}
+	return "(?" + fold + others + ")", nil
+}
+
+// planMatching plans a function whose second argument is a pattern. Its flags, if it has that many arguments, are at flagsAt.
+func planMatching(args []Arg, flagsAt int, result vector.Type, traits Traits, build func(*memo[pattern]) Kernel) (*Overload, error) {
+	var prefix string
+	if flagsAt < len(args) {
+		if args[flagsAt].Constant == nil {
+			return nil, badArgument("the flags of a regular expression must be a constant, such as 'i'")
+		}
+		var err error
+		if prefix, err = flagPrefix(args[flagsAt].Constant.Text); err != nil {
+			return nil, err
+		}
+	}
+	return planCompiled(args, 1, func(text string) (pattern, error) { return compilePattern(prefix + text) }, result, traits, build)
+}
+
+// matchKernel adapts a function of a row's text and pattern.
+func matchKernel[R scalar](f func(p *pattern, s string, args []*vector.Vector, i int) (R, error)) func(*memo[pattern]) Kernel {
+	return func(patterns *memo[pattern]) Kernel {
+		return rowKernel(func(args []*vector.Vector, i int) (result R, err error) {
+			p, err := patterns.get(texts(args[1])[i])
+			if err != nil {
+				return result, err
+			}
+			return f(p, texts(args[0])[i], args, i)
+		})
+	}
+}
+
+// matchWriterKernel is matchKernel for a function that appends its result to dst.
+func matchWriterKernel(f func(dst []byte, p *pattern, s string, args []*vector.Vector, i int) ([]byte, error)) func(*memo[pattern]) Kernel {
+	return func(patterns *memo[pattern]) Kernel {
+		return rowWriterKernel(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+			p, err := patterns.get(texts(args[1])[i])
+			if err != nil {
+				return nil, err
+			}
+			return f(dst, p, texts(args[0])[i], args, i)
+		})
+	}
+}

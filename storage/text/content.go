@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -15,24 +16,17 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
-
-// Input is one version of a file, open for reading.
-type Input struct {
-	// Name is for messages, and its extension suggests a format.
-	Name string
-	// Key differs between files, and between versions of one.
-	Key  string
-	Size int64
-	io.ReaderAt
-}
 
 // content is a file's text as UTF-8. Every offset in this package is into it.
 type content struct {
 	io.ReaderAt
-	size  int64
-	close func()
+	size int64
+	// window is how much to read at a time.
+	window int
+	close  func()
 }
 
 const (
@@ -52,27 +46,42 @@ func isZstd(magic []byte) bool {
 	return hasPrefix(magic, zstdMagic) || len(magic) == 4 && magic[0]&0xf0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18"
 }
 
-func openContent(ctx context.Context, budget *vector.Budget, in Input, encoding string) (*content, error) {
-	magic := make([]byte, min(4, in.Size))
-	if err := readFull(in, magic, 0); err != nil {
+// openContent returns a file's text, which the caller closes.
+func openContent(ctx context.Context, budget *vector.Budget, file *files.File, encoding string) (*content, error) {
+	handle, err := file.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	raw := &content{ReaderAt: handle, size: file.Size(), window: limits.window, close: func() { _ = handle.Close() }}
+	if file.IsRemote() {
+		raw.window = limits.remoteWindow
+	}
+	magic := make([]byte, min(4, raw.size))
+	if err := readFull(raw, magic, 0); err != nil {
+		raw.close()
 		return nil, err
 	}
 	compressed := hasPrefix(magic, gzipMagic) || isZstd(magic)
 	if !compressed && isUTF8(encoding) && !hasPrefix(magic, "\xff\xfe") && !hasPrefix(magic, "\xfe\xff") {
-		skip := int64(len(magic) - len(bytes.TrimPrefix(magic, []byte(byteOrderMark))))
-		return &content{io.NewSectionReader(in, skip, in.Size-skip), in.Size - skip, func() {}}, nil
+		if hasPrefix(magic, byteOrderMark) {
+			raw.size -= int64(len(byteOrderMark))
+			raw.ReaderAt = io.NewSectionReader(handle, int64(len(byteOrderMark)), raw.size)
+		}
+		return raw, nil
 	}
-	c := copies.acquire(copyKey{in.Key, encoding})
+	defer raw.close()
+	c := copies.acquire(copyKey{file.Path, file.Version, encoding})
 	defer c.mu.Unlock()
 	if c.file == nil {
-		small, err := c.fill(ctx, budget, in, magic)
+		stream := bufio.NewReaderSize(io.NewSectionReader(raw, 0, raw.size), int(min(int64(raw.window), raw.size)))
+		small, err := c.fill(ctx, budget, stream, magic)
 		if small != nil || err != nil {
 			copies.release(c)
 			return small, err
 		}
 		copies.keep(c)
 	}
-	return &content{c.file, c.size, func() { copies.release(c) }}, nil
+	return &content{c.file, c.size, limits.window, func() { copies.release(c) }}, nil
 }
 
 func isUTF8(encoding string) bool {
@@ -81,8 +90,7 @@ func isUTF8(encoding string) bool {
 }
 
 // decoded lends use the text of a file, as a stream of UTF-8.
-func decoded(ctx context.Context, in Input, magic []byte, encoding string, use func(io.Reader) error) (err error) {
-	var stream io.Reader = io.NewSectionReader(in, 0, in.Size)
+func decoded(ctx context.Context, stream io.Reader, magic []byte, encoding string, use func(io.Reader) error) (err error) {
 	switch {
 	case hasPrefix(magic, gzipMagic):
 		if stream, err = gzip.NewReader(stream); err != nil {
@@ -129,14 +137,12 @@ func readFull(from io.ReaderAt, p []byte, offset int64) error {
 	}
 	if n, err := from.ReadAt(p, offset); n < len(p) {
 		if errors.Is(err, io.EOF) {
-			return errChanged
+			return files.ErrChanged
 		}
 		return err
 	}
 	return nil
 }
-
-var errChanged = errors.New("the file changed while it was being read: run the statement again")
 
 // flaw is something wrong at a place in the text.
 type flaw struct {
@@ -160,17 +166,10 @@ func shifted(err error, base int64) error {
 
 // explain names the file, and for a flaw the line.
 func explain(name string, text *content, err error) error {
-	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
 	if f, ok := errors.AsType[*flaw](err); ok {
 		return sqlerr.New(sqlerr.BadFile, "cannot read '%s', line %d: %s", name, text.lineOf(f.offset), f.message)
 	}
-	code := sqlerr.BadFile
-	if known, ok := errors.AsType[*sqlerr.Error](err); ok {
-		code = known.Code
-	}
-	return sqlerr.New(code, "cannot read '%s': %v", name, err)
+	return files.Error(name, err)
 }
 
 // lineOf counts lines as an editor does. Only messages need it, so surveys keep no count.

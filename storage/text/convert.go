@@ -23,7 +23,7 @@ func newConverter(d *dialect, arena *vector.Arena) *converter {
 	return &converter{dialect: d, arena: arena, buffer: arena.Buffer()}
 }
 
-func (c *converter) vector(column *partColumn, b *batch, cells []span) (v vector.Vector, err error) {
+func (c *converter) vector(column *target, b *batch, cells []span) (v vector.Vector, err error) {
 	// Text never grows by losing its escapes, and NaN gains only quotes.
 	if c.room, err = vector.Resize(c.arena, c.room[:0], b.end-b.start+2*len(cells)); err != nil {
 		return v, err
@@ -76,7 +76,7 @@ func (c *converter) strings(t vector.Type, data []byte, cells []span) (vector.Ve
 		switch {
 		case len(text) == 0:
 			c.setNull(i)
-		case c.JSON && text[0]|0x20 == '{':
+		case c.JSON && opensNested(text[0]):
 			start := len(c.room)
 			c.room = appendCompact(c.room, text)
 			text = c.room[start:]
@@ -110,7 +110,7 @@ func quickNumber(data []byte, cell span, point byte) (value uint64, negative boo
 	return value, negative, scale
 }
 
-func (c *converter) floats(column *partColumn, data []byte, cells []span) (vector.Vector, int) {
+func (c *converter) floats(column *target, data []byte, cells []span) (vector.Vector, int) {
 	out := c.buffer.Floats(len(cells))
 	for i, cell := range cells {
 		// Both sides of the division are exact, so it rounds as a full conversion does.
@@ -137,7 +137,7 @@ func (c *converter) floats(column *partColumn, data []byte, cells []span) (vecto
 	return vector.OfFloats(out), -1
 }
 
-func (c *converter) decimals(column *partColumn, data []byte, cells []span) (vector.Vector, int) {
+func (c *converter) decimals(column *target, data []byte, cells []span) (vector.Vector, int) {
 	out := c.buffer.Wide(len(cells))
 	lo, hi := column.Type.Limits()
 	for i, cell := range cells {
@@ -152,7 +152,7 @@ func (c *converter) decimals(column *partColumn, data []byte, cells []span) (vec
 	return vector.OfWide(out), -1
 }
 
-func exactValue(text []byte, column *partColumn) (vector.Int128, bool) {
+func exactValue(text []byte, column *target) (vector.Int128, bool) {
 	n, ok := parseNumber(text, column.Decimal)
 	if !ok {
 		return vector.Int128{}, false
@@ -161,7 +161,7 @@ func exactValue(text []byte, column *partColumn) (vector.Int128, bool) {
 }
 
 // integers converts to every type that is kept in an int64.
-func (c *converter) integers(column *partColumn, data []byte, cells []span) (vector.Vector, int) {
+func (c *converter) integers(column *target, data []byte, cells []span) (vector.Vector, int) {
 	out := c.buffer.Ints(len(cells))
 	for i := 0; i < len(cells); i++ {
 		switch column.Type.Kind {
@@ -209,7 +209,7 @@ func (c *converter) quickDates(out []int64, data []byte, cells []span) int {
 	return len(cells)
 }
 
-func (c *converter) integer(text []byte, column *partColumn) (int64, bool) {
+func (c *converter) integer(text []byte, column *target) (int64, bool) {
 	switch t := column.Type; {
 	case t.IsTemporal():
 		m, ok := parseMoment(text, cmp.Or(column.Order, dayFirst), c.Order != unknownOrder)

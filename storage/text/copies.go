@@ -10,13 +10,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
 // maxCopies bounds the temporary files that nobody is reading.
 const maxCopies = 16
 
-// copies belongs to the process, so that an executor that is handed a Part
+// copies belongs to the process, so that an executor that is handed a part
 // finds the copy that the survey made, or else makes its own once.
 var copies = copyStore{byKey: map[copyKey]*decodedCopy{}}
 
@@ -26,7 +27,11 @@ type copyStore struct {
 	kept  []*decodedCopy // each holds a reference; the oldest is first
 }
 
-type copyKey struct{ file, encoding string }
+type copyKey struct {
+	path     string
+	version  files.Version
+	encoding string
+}
 
 // decodedCopy is a file's text in a temporary file, where ranges of it can be read in parallel.
 type decodedCopy struct {
@@ -40,9 +45,9 @@ type decodedCopy struct {
 	named bool
 }
 
-// DropCopies removes the temporary copies of compressed and re-encoded files,
+// dropCopies removes the temporary copies of compressed and re-encoded files,
 // each once nobody is reading it. They are made again if they are needed.
-func DropCopies() { copies.trim(0) }
+func dropCopies() { copies.trim(0) }
 
 // acquire returns a copy, which may be empty, locked and with a reference.
 func (s *copyStore) acquire(key copyKey) *decodedCopy {
@@ -97,9 +102,9 @@ func (c *decodedCopy) discard() {
 
 // fill decodes a file into the copy. One whose text is short is
 // returned instead, since decoding it again costs little.
-func (c *decodedCopy) fill(ctx context.Context, budget *vector.Budget, in Input, magic []byte) (small *content, err error) {
+func (c *decodedCopy) fill(ctx context.Context, budget *vector.Budget, raw io.Reader, magic []byte) (small *content, err error) {
 	arena := vector.NewArena(budget)
-	err = decoded(ctx, in, magic, c.key.encoding, func(stream io.Reader) error {
+	err = decoded(ctx, raw, magic, c.key.encoding, func(stream io.Reader) error {
 		buffer, err := vector.Make[byte](arena, limits.inMemory)
 		if err != nil {
 			return err
@@ -111,7 +116,7 @@ func (c *decodedCopy) fill(ctx context.Context, budget *vector.Budget, in Input,
 			case err != nil && !last:
 				return err
 			case last && c.file == nil:
-				small = &content{bytes.NewReader(buffer[:n]), int64(n), arena.Close}
+				small = &content{bytes.NewReader(buffer[:n]), int64(n), limits.window, arena.Close}
 				return nil
 			}
 			if err := c.append(budget.TempDir(), buffer[:n]); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -43,9 +44,9 @@ type trial struct {
 var errShortSample = errors.New("the sample ends too soon")
 
 // csvLayout works a layout out from the start of a file, which is all of it if final is set.
-func csvLayout(arena *vector.Arena, sample []byte, final bool, name string, o *Options) (l layout, err error) {
+func csvLayout(arena *vector.Arena, sample []byte, final bool, name string, o *options) (l layout, err error) {
 	start, candidates := 0, []byte(",;\t|")
-	if ext := extension(name); ext == ".tsv" || ext == ".tab" {
+	if ext := files.Extension(name); ext == ".tsv" || ext == ".tab" {
 		candidates = []byte("\t,;|")
 	}
 	if hint := bytes.TrimPrefix(sample, []byte(`"`)); len(hint) > 5 && strings.EqualFold(string(hint[:4]), "sep=") &&
@@ -103,7 +104,7 @@ func skipLines(data []byte, lines int) (at int) {
 	return at
 }
 
-func try(arena *vector.Arena, sample []byte, final bool, delimiter byte, o *Options) (*trial, error) {
+func try(arena *vector.Arena, sample []byte, final bool, delimiter byte, o *options) (*trial, error) {
 	t := &trial{dialect: dialect{Delimiter: delimiter, Null: o.Null, Decimal: o.Decimal, Order: o.DateOrder, SkipBadRows: o.SkipBadRows}}
 	if d := &t.dialect; !o.NoQuote {
 		if d.Quote = cmp.Or(o.Quote, '"'); o.Escape != d.Quote {

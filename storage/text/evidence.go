@@ -107,7 +107,7 @@ func (o *observer) observe(e *evidence, data []byte, cells []span) {
 	for len(cells) > 0 && (o.JSON || e.saw&sawText == 0) {
 		switch {
 		case e.saw&sawText != 0: // only an object or an array would change that
-			for len(cells) > 0 && (cells[0].start == cells[0].end || data[cells[0].start]|0x20 != '{') {
+			for len(cells) > 0 && (cells[0].start == cells[0].end || !opensNested(data[cells[0].start])) {
 				cells = cells[1:]
 			}
 		case e.saw&sawNumber != 0:
@@ -184,7 +184,7 @@ func (o *observer) observeCell(e *evidence, data []byte, cell span) {
 		return
 	}
 	raw := data[cell.start:cell.end]
-	if o.JSON && raw[0]|0x20 == '{' {
+	if o.JSON && opensNested(raw[0]) {
 		o.observeNested(e, data[:len(data)+padding], int(cell.start), 0)
 		return
 	}

@@ -280,7 +280,7 @@ func excerpt(text []byte) string {
 }
 
 // jsonLayout works a layout out from the start of a file. last is its last byte that is not a space, which ends at end.
-func jsonLayout(sample []byte, last byte, end int64, o *Options) (layout, error) {
+func jsonLayout(sample []byte, last byte, end int64, o *options) (layout, error) {
 	l := layout{dialect: dialect{JSON: true, Quote: '"', Escape: '\\', SkipBadRows: o.SkipBadRows}, end: end}
 	data := sample[:len(sample)+padding]
 	start := skipSpace(data, 0)

@@ -201,3 +201,5 @@ func appendCompact(dst, value []byte) []byte {
 	}
 	return dst
 }
+
+func opensNested(c byte) bool { return c == '{' || c == '[' }

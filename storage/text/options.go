@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,22 +12,12 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
-// Format is a family of text files.
-type Format uint8
-
-// The formats. Auto goes by the file's extension, or else by its first character.
-const (
-	Auto Format = iota
-	CSV
-	JSON
-)
-
-// Options override what is worked out from a file. The zero value overrides nothing.
-type Options struct {
-	Format Format
+// options override what is worked out from a file. The zero value overrides nothing.
+type options struct {
 	// Encoding is the name that web browsers know it by. The default is UTF-8.
 	Encoding string
 	// Delimiter, Quote, Escape and Decimal are single characters.
@@ -41,41 +30,23 @@ type Options struct {
 	// Null is one more spelling of NULL, in every column.
 	Null      string
 	DateOrder dateOrder
-	// Names is a list such as "a, b", and Types one such as "a TEXT, b DECIMAL(9,2)".
-	Names, Types string
-	AllText      bool
-	SkipBadRows  bool
+	// Names is a list such as "a, b".
+	Names       string
+	Types       vector.Schema
+	AllText     bool
+	SkipBadRows bool
 }
 
-var extensions = map[string]Format{
-	".csv": CSV, ".tsv": CSV, ".tab": CSV, ".psv": CSV, ".txt": Auto, ".json": JSON, ".jsonl": JSON, ".ndjson": JSON,
-}
+var (
+	jsonOptions = []string{"all_varchar", "date_order", "encoding", "ignore_errors", "skip_bad_rows", "types"}
+	csvOptions  = slices.Concat(jsonOptions,
+		[]string{"decimal_separator", "delim", "delimiter", "escape", "header", "names", "nullstr", "quote", "sep", "skip"})
+	optionAliases = map[string]string{"sep": "delim", "delimiter": "delim", "ignore_errors": "skip_bad_rows"}
+)
 
-// extension returns a name's extension in lower case, looking past that of a compressor.
-func extension(name string) string {
-	name = strings.ToLower(name)
-	if last := path.Ext(name); slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd"}, last) {
-		name = strings.TrimSuffix(name, last)
-	}
-	return path.Ext(name)
-}
-
-// HasExtension reports whether a file's name says that this package reads it.
-func HasExtension(name string) bool {
-	_, ok := extensions[extension(name)]
-	return ok
-}
-
-var optionAliases = map[string]string{
-	"sep": "delim", "delimiter": "delim", "separator": "delim", "nullstr": "null", "all_varchar": "all_text",
-	"ignore_errors": "skip_bad_rows", "decimal": "decimal_separator",
-}
-
-// ParseOptions reads the named arguments of read_csv or read_json.
-func ParseOptions(format Format, values map[string]string) (Options, error) {
-	o := Options{Format: format}
+func parseOptions(values files.Options) (o options, _ error) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		name := strings.ToLower(key)
+		name := key
 		if usual, ok := optionAliases[name]; ok {
 			name = usual
 		}
@@ -86,7 +57,7 @@ func ParseOptions(format Format, values map[string]string) (Options, error) {
 	return o, nil
 }
 
-func (o *Options) set(name, value string) (err error) {
+func (o *options) set(name, value string) (err error) {
 	switch name {
 	case "encoding":
 		if _, err := htmlindex.Get(value); err != nil {
@@ -100,22 +71,18 @@ func (o *Options) set(name, value string) (err error) {
 		}
 		o.DateOrder = dateOrder(order)
 	case "types":
-		o.Types = value
-		_, err = parseTypes(value)
-	case "all_text":
+		o.Types, err = parseTypes(value)
+	case "all_varchar":
 		o.AllText, err = parseSwitch(value)
 	case "skip_bad_rows":
 		o.SkipBadRows, err = parseSwitch(value)
 	default:
-		if o.Format == JSON {
-			return errors.New("the options for JSON are all_text, date_order, encoding, skip_bad_rows and types")
-		}
 		return o.setForCSV(name, value)
 	}
 	return err
 }
 
-func (o *Options) setForCSV(name, value string) (err error) {
+func (o *options) setForCSV(name, value string) (err error) {
 	switch name {
 	case "delim":
 		o.Delimiter, err = parseCharacter(strings.ReplaceAll(value, `\t`, "\t"))
@@ -138,13 +105,10 @@ func (o *Options) setForCSV(name, value string) (err error) {
 			return errors.New("write a number of lines")
 		}
 		o.HasSkip = true
-	case "null":
+	case "nullstr":
 		o.Null = value
 	case "names":
 		o.Names = value
-	default:
-		return errors.New("the options for CSV are all_text, date_order, decimal_separator, delim, encoding, " +
-			"escape, header, names, nullstr, quote, skip, skip_bad_rows and types")
 	}
 	return err
 }

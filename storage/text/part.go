@@ -2,46 +2,82 @@ package text
 
 import (
 	"context"
-	"errors"
+	"encoding/gob"
+	"fmt"
 
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
-// Part is a run of a file's rows, and how to read them. It is plain data.
-type Part struct {
+func init() { gob.RegisterName("storage.text", &part{}) }
+
+// part is a run of a file's rows, and how to read them. It implements [storage.RowSource].
+type part struct {
+	File       files.File
 	Rows       int
 	Start, End int64
 	Encoding   string
 	Dialect    dialect
-	Columns    []partColumn // by the table's columns
+	Columns    []partColumn
 }
 
 type partColumn struct {
-	vector.Field
-	// Index finds it in a CSV row, and Key in a JSON one, unless it is Absent from the file.
+	// Index finds it in a CSV row, and Key in a JSON one.
 	Index   int
 	Key     string
-	Absent  bool
 	Decimal byte
 	Order   dateOrder
-	// Refusal is why it cannot be read without one more option.
-	Refusal string
+	// EitherNumber and EitherDate, if set, are values that nothing in the file says how to read.
+	EitherNumber, EitherDate string
 }
 
-// Read returns the given columns of the table, for the caller to release. in is
-// the version of the file that was surveyed. It splits the rows once, however many columns are asked for.
-func (p *Part) Read(budget *vector.Budget, in Input, indexes []int, use vector.Use) ([]*vector.Column, error) {
-	ctx := context.Background() // a part is short enough to be finished
-	text, err := openContent(ctx, budget, in, p.Encoding)
+// target is a column, with the name and type that its table gives it.
+type target struct {
+	partColumn
+	vector.Field
+}
+
+func (t *target) checkUnambiguous() error {
+	switch {
+	case t.Type.IsNumeric() && t.EitherNumber != "":
+		return fmt.Errorf("%q in column %q could hold a decimal separator or a thousands separator; "+
+			"set decimal_separator='.' or decimal_separator=','", t.EitherNumber, t.Name)
+	case t.Type.IsTemporal() && t.EitherDate != "":
+		return fmt.Errorf("dates such as %q in column %q could have the day or the month first; "+
+			"set date_order='dmy' or date_order='mdy'", t.EitherDate, t.Name)
+	}
+	return nil
+}
+
+func (*part) Resident() bool { return false }
+
+func (p *part) ReadColumn(budget *vector.Budget, index int, field vector.Field, use vector.Use) (*vector.Column, error) {
+	columns, err := p.ReadColumns(budget, []int{index}, []vector.Field{field}, use)
 	if err != nil {
-		return nil, explain(in.Name, nil, err)
+		return nil, err
+	}
+	return columns[0], nil
+}
+
+func (p *part) ReadColumns(budget *vector.Budget, indexes []int, fields []vector.Field, use vector.Use) ([]*vector.Column, error) {
+	targets := make([]target, len(indexes))
+	for i, index := range indexes {
+		targets[i] = target{p.Columns[index], fields[i]}
+		if err := targets[i].checkUnambiguous(); err != nil {
+			return nil, files.Error(p.File.Name, err)
+		}
+	}
+	ctx := context.Background() // a part is short enough to be finished
+	text, err := openContent(ctx, budget, &p.File, p.Encoding)
+	if err != nil {
+		return nil, explain(p.File.Name, nil, err)
 	}
 	defer text.close()
 	arena := vector.NewArena(budget)
 	defer arena.Close()
-	builders, err := p.decode(ctx, arena, text, indexes, use)
+	builders, err := p.decode(ctx, arena, text, targets, use)
 	if err != nil {
-		return nil, explain(in.Name, text, err)
+		return nil, explain(p.File.Name, text, err)
 	}
 	chunk := vector.Chunk{Len: p.Rows}
 	for _, builder := range builders {
@@ -55,13 +91,9 @@ func (p *Part) Read(budget *vector.Budget, in Input, indexes []int, use vector.U
 	return chunk.Cols, nil
 }
 
-func (p *Part) decode(ctx context.Context, arena *vector.Arena, text *content, indexes []int, use vector.Use) ([]*vector.Builder, error) {
-	builders, keys := make([]*vector.Builder, len(indexes)), map[string]bool{}
-	for i, index := range indexes {
-		column := &p.Columns[index]
-		if column.Refusal != "" {
-			return nil, errors.New(column.Refusal)
-		}
+func (p *part) decode(ctx context.Context, arena *vector.Arena, text *content, targets []target, use vector.Use) ([]*vector.Builder, error) {
+	builders, keys := make([]*vector.Builder, len(targets)), map[string]bool{}
+	for i, column := range targets {
 		if builders[i], keys[column.Key] = vector.NewBuilder(arena, column.Type, use), true; column.Type.Lane() != vector.TextLane {
 			if err := builders[i].Reserve(p.Rows); err != nil {
 				return nil, err
@@ -74,12 +106,8 @@ func (p *Part) decode(ctx context.Context, arena *vector.Arena, text *content, i
 		if rows += b.rows; b.rows == 0 {
 			return nil
 		}
-		for i, index := range indexes {
-			column, cells := &p.Columns[index], noCells[:b.rows]
-			if !column.Absent {
-				cells = split.find(column)
-			}
-			v, err := convert.vector(column, b, cells)
+		for i := range targets {
+			v, err := convert.vector(&targets[i], b, split.find(&targets[i].partColumn))
 			if err != nil {
 				return err
 			}
@@ -90,7 +118,7 @@ func (p *Part) decode(ctx context.Context, arena *vector.Arena, text *content, i
 		return nil
 	})
 	if err == nil && rows != p.Rows {
-		err = errChanged
+		err = files.ErrChanged
 	}
 	return builders, err
 }

@@ -12,18 +12,6 @@ import (
 	"github.com/volleysql/volley/vector"
 )
 
-// File is what a survey found in one version of a file.
-type File struct {
-	// Skipped counts the bad rows that were left out at the user's wish.
-	Skipped int
-
-	name    string
-	options Options
-	dialect dialect
-	columns []*column
-	extents []extent
-}
-
 // column is a column of one file.
 type column struct {
 	name  string
@@ -51,32 +39,11 @@ type surveyor struct {
 	ctx    context.Context
 	budget *vector.Budget
 	text   *content
+	isJSON bool
 	layout
 }
 
-// Survey reads a whole file on up to so many goroutines, and checks every row of it.
-func Survey(ctx context.Context, budget *vector.Budget, threads int, in Input, options Options) (*File, error) {
-	text, err := openContent(ctx, budget, in, options.Encoding)
-	if err != nil {
-		return nil, explain(in.Name, nil, err)
-	}
-	defer text.close()
-	s := &surveyor{ctx: ctx, budget: budget, text: text}
-	if err := s.findLayout(in.Name, &options); err != nil {
-		return nil, explain(in.Name, text, err)
-	}
-	pieces, err := s.cover(threads)
-	if err != nil {
-		return nil, explain(in.Name, text, err)
-	}
-	f := &File{name: in.Name, options: options, dialect: s.dialect}
-	if err := f.gather(&s.layout, pieces); err != nil {
-		return nil, explain(in.Name, text, err)
-	}
-	return f, nil
-}
-
-func (s *surveyor) findLayout(name string, o *Options) error {
+func (s *surveyor) findLayout(name string, o *options) error {
 	arena := vector.NewArena(s.budget)
 	defer arena.Close()
 	for size := limits.sample; ; size *= 2 {
@@ -99,7 +66,7 @@ func (s *surveyor) findLayout(name string, o *Options) error {
 	}
 }
 
-func (s *surveyor) layoutFrom(arena *vector.Arena, sample []byte, name string, o *Options) error {
+func (s *surveyor) layoutFrom(arena *vector.Arena, sample []byte, name string, o *options) error {
 	final := int64(len(sample)) == s.text.size
 	if at := bytes.IndexByte(sample[:min(len(sample), 16)], 0); at >= 0 {
 		return flawAt(at, "it has a zero byte, so it is not UTF-8 text; if it is UTF-16, set encoding='utf-16le'")
@@ -107,14 +74,10 @@ func (s *surveyor) layoutFrom(arena *vector.Arena, sample []byte, name string, o
 	if err := checkEncoding(sample[:bytes.LastIndexAny(sample, "\r\n")+1], 0); err != nil {
 		return err
 	}
-	format, first := o.Format, bytes.TrimLeft(sample, " \t\r\n")
-	if len(first) == 0 && !final {
+	if len(bytes.TrimLeft(sample, " \t\r\n")) == 0 && !final {
 		return errShortSample
 	}
-	if format == Auto {
-		format = extensions[extension(name)]
-	}
-	if format == JSON || format == Auto && looksLikeJSON(first) {
+	if s.isJSON {
 		end, last, err := s.text.trimEnd(" \t\r\n")
 		if err == nil {
 			s.layout, err = jsonLayout(sample, last, end, o)
@@ -135,14 +98,6 @@ func (s *surveyor) layoutFrom(arena *vector.Arena, sample []byte, name string, o
 		s.end = end
 	}
 	return checkEncoding(sample[:s.start], 0)
-}
-
-func looksLikeJSON(text []byte) bool {
-	if len(text) == 0 || text[0]|0x20 != '{' {
-		return false
-	}
-	inside := bytes.TrimLeft(text[1:], " \t\r\n")
-	return len(inside) > 0 && bytes.IndexByte([]byte(`"{}[]-0123456789`), inside[0]) >= 0
 }
 
 // trimEnd returns where the text ends without its last bytes that are in set, and the byte before them.
@@ -298,32 +253,4 @@ func (s *surveyor) survey(start, limit int64, maxRow int) (*piece, error) {
 func (x *extent) isFull(columns int) bool {
 	const mostCells = 4 << 20
 	return x.rows >= 2*vector.ChunkRows || x.rows*columns >= mostCells || x.rows > 0 && x.end-x.start > int64(limits.piece+limits.piece/8)
-}
-
-// gather merges the pieces' findings.
-func (f *File) gather(l *layout, pieces []*piece) error {
-	for i, name := range l.names {
-		f.columns = append(f.columns, &column{name: name, index: i})
-	}
-	byKey := map[string]*column{}
-	for _, p := range pieces {
-		f.extents, f.Skipped = append(f.extents, p.extents...), f.Skipped+p.skipped
-		for i, found := range p.columns {
-			if !f.dialect.JSON {
-				f.columns[i].merge(&found.evidence)
-			} else if known := byKey[found.name]; known != nil {
-				known.merge(&found.evidence)
-			} else {
-				f.columns, byKey[found.name] = append(f.columns, found), found
-			}
-		}
-		if len(f.columns) > maxColumns {
-			return errTooManyKeys
-		}
-	}
-	if !f.dialect.JSON {
-		f.nameColumns(l.hasHeader)
-	}
-	f.settle()
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"unsafe"
 
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -18,14 +19,15 @@ const (
 
 // sizes are in bytes. Tests shrink them, to put every seam in a small file.
 type sizes struct {
-	window   int // read at a time
-	piece    int // surveyed by one goroutine
-	sample   int // from which the layout is worked out
-	inMemory int // of decoded text that needs no temporary file
-	row      int // the longest there may be
+	window       int // read at a time
+	remoteWindow int // the same, where each read is a request
+	piece        int // surveyed by one goroutine
+	sample       int // from which the layout is worked out
+	inMemory     int // of decoded text that needs no temporary file
+	row          int // the longest there may be
 }
 
-var limits = sizes{window: 128 << 10, piece: 16 << 20, sample: 64 << 10, inMemory: 4 << 20, row: 32 << 20}
+var limits = sizes{window: 128 << 10, remoteWindow: 2 << 20, piece: 16 << 20, sample: 64 << 10, inMemory: 4 << 20, row: 32 << 20}
 
 // dialect is all that it takes to split a file's text into cells.
 type dialect struct {
@@ -105,7 +107,7 @@ type batch struct {
 func (w *walker) walk(at, limit, end int64, visit func(*batch) error) (int64, error) {
 	var buffer []byte
 	defer func() { vector.Free(w.arena, buffer) }()
-	for size := limits.window; at < limit; {
+	for size := w.text.window; at < limit; {
 		err := w.ctx.Err()
 		if err != nil {
 			return at, err
@@ -126,7 +128,7 @@ func (w *walker) walk(at, limit, end int64, visit func(*batch) error) (int64, er
 		case taken > 0:
 			at += int64(taken)
 		case final:
-			return at, errChanged
+			return at, files.ErrChanged
 		case size >= w.maxRow:
 			return at, &flaw{at, "the row is longer than " + vector.FormatBytes(int64(w.maxRow)) + ", or a quote in it is never closed"}
 		default:

@@ -26,6 +26,10 @@ type Config struct {
 	Executors int
 	// NoCache stops queries from keeping the columns that they decode from files.
 	NoCache bool
+	// TempDir is the folder for what does not fit in memory. The default is the system's.
+	TempDir string
+	// Cluster, if set, runs the tasks in its executor processes, and none in this one.
+	Cluster Cluster
 
 	variation variation
 }
@@ -71,7 +75,9 @@ func (c *Config) Set(key, value string) (err error) {
 		var on bool
 		on, err = parseSwitch(value)
 		c.NoCache = !on
-	case "temp_dir", "time_zone", "sql_mode", "database", "read_only", "allow_path":
+	case "temp_dir":
+		c.TempDir = value
+	case "time_zone", "sql_mode", "database", "read_only", "allow_path":
 		return fmt.Errorf("the setting %s is not supported yet", key)
 	default:
 		return fmt.Errorf("unknown setting %q: the settings are memory_limit, threads, executors and cache", key)

@@ -23,6 +23,7 @@ type database struct {
 	catalog   *storage.Catalog
 	backend   *scheduler.LocalBackend
 	scheduler *scheduler.Scheduler
+	admission admission
 	closed    atomic.Bool
 }
 
@@ -40,24 +41,39 @@ func openDatabase(config Config) (_ *database, err error) {
 	}
 	db := &database{config: config, budget: vector.NewBudget(config.MemoryLimit)}
 	db.catalog = storage.NewCatalog(storage.Options{Budget: db.budget, OpenFiles: db.files.Open, ChunksFreed: db.uncache})
-	local := config.variation.backend
+	db.budget.Configure(config.Threads, config.TempDir)
+	if config.Cluster != nil {
+		db.scheduler, err = config.Cluster.Start(db.budget, db.catalog)
+	} else {
+		err = db.startExecutors()
+	}
+	if err != nil {
+		db.catalog.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// startExecutors starts the scheduler, with its executors in this process.
+func (db *database) startExecutors() error {
+	local := db.config.variation.backend
 	local.OnDecode = func(r rdd.RDD) error {
 		exec.Attach(r, db.catalog)
 		return nil
 	}
 	db.backend = scheduler.NewLocalBackend(local)
-	db.scheduler = scheduler.New(config.variation.scheduler, db.backend)
-	for i := range config.Executors {
+	db.scheduler = scheduler.New(db.config.variation.scheduler, db.backend)
+	for i := range db.config.Executors {
 		err := db.backend.AddExecutor(scheduler.ExecutorConfig{
 			ID: rdd.ExecutorID(strconv.Itoa(i)), Host: "localhost", Budget: db.budget,
-			Slots: (config.Threads + i) / config.Executors, // these add up to Threads
+			Slots: (db.config.Threads + i) / db.config.Executors, // these add up to Threads
 		})
 		if err != nil {
-			db.close()
-			return nil, err
+			db.scheduler.Close()
+			return err
 		}
 	}
-	return db, nil
+	return nil
 }
 
 func (db *database) close() {
@@ -105,6 +121,9 @@ func (db *database) plannerEnv(why purpose) planner.Env {
 		env.Slots += executor.Slots
 	}
 	env.Executors, env.Slots = max(env.Executors, 1), max(env.Slots, 1)
-	env.MemoryLimit = db.budget.Limit() / int64(env.Executors)
+	env.MemoryLimit = db.budget.ForQueries() / int64(env.Executors)
+	if db.config.Cluster != nil {
+		env.MemoryLimit = db.executorMemory()
+	}
 	return env
 }

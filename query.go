@@ -37,23 +37,31 @@ type query struct {
 // run takes a plan through its shuffles, and calls read to run the last job.
 // Until read returns no row has left the driver, so the query can start again.
 // The caller closes the query.
-func (db *database) run(ctx context.Context, p *plan.Query, why purpose, read func(*query) error) (*query, error) {
-	for attempt := 1; ; attempt++ {
-		q := &query{db: db, jobs: db.scheduler.NewQuery(ctx), action: resultAction(p, why)}
-		err := q.attempt(p, why, read)
-		if err == nil {
-			return q, nil
+func (db *database) run(ctx context.Context, p *plan.Query, why purpose, read func(*query) error) (q *query, err error) {
+	err = db.admission.admit(ctx, func(cautious bool) error {
+		for attempt := 1; ; attempt++ {
+			env := db.plannerEnv(why)
+			env.Cautious = cautious
+			q = &query{db: db, jobs: db.scheduler.NewQuery(ctx), action: resultAction(p, why)}
+			err := q.attempt(p, env, read)
+			if err == nil {
+				return nil
+			}
+			q.close()
+			if attempt == maxAttempts || !errors.Is(err, scheduler.ErrUnrepeatable) {
+				return err
+			}
 		}
-		q.close()
-		if attempt == maxAttempts || !errors.Is(err, scheduler.ErrUnrepeatable) {
-			return nil, db.explainFailure(err)
-		}
+	})
+	if err != nil {
+		return nil, db.explainFailure(err)
 	}
+	return q, nil
 }
 
-func (q *query) attempt(p *plan.Query, why purpose, read func(*query) error) (err error) {
+func (q *query) attempt(p *plan.Query, env planner.Env, read func(*query) error) (err error) {
 	defer recoverInto(&err)
-	if q.lineage, err = planner.Lower(p, q.db.plannerEnv(why), q.runShuffle); err != nil {
+	if q.lineage, err = planner.Lower(p, env, q.runShuffle); err != nil {
 		return err
 	}
 	return read(q)

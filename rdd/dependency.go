@@ -68,9 +68,13 @@ type ShuffleWriter interface {
 	Write(task TaskContext, input BatchReader) (block *vector.Block, sample []uint64, err error)
 }
 
+// ExactBuckets is the most buckets that a shuffle may have for each one's rows to be counted.
+const ExactBuckets = 1024
+
 // ShuffleStats is what a finished shuffle was measured to hold.
 type ShuffleStats struct {
-	// Rows and Bytes have an entry for each bucket.
+	// Rows and Bytes have an entry for each bucket. Beyond [ExactBuckets], only
+	// their totals and the buckets that stand out are measured.
 	Rows, Bytes []int64
 	// Columns summarizes each column over all segments. It is nil if there were none.
 	Columns []vector.Summary

@@ -52,6 +52,7 @@ type Location struct {
 // Base gives an RDD its ID, and neither a partitioner nor preferred locations.
 type Base struct {
 	RDDID ID
+	label func() string // stays in the driver
 }
 
 // NewBase returns a Base with a new ID.
@@ -59,6 +60,17 @@ func NewBase() Base { return Base{RDDID: NewID()} }
 
 // ID implements RDD.
 func (b *Base) ID() ID { return b.RDDID }
+
+// SetLabel says, before the RDD is submitted, how to describe it to a person.
+func (b *Base) SetLabel(label func() string) { b.label = label }
+
+// Label returns the RDD's description, or "" if it has none.
+func (b *Base) Label() string {
+	if b.label == nil {
+		return ""
+	}
+	return b.label()
+}
 
 // Partitioner implements RDD.
 func (*Base) Partitioner() *Partitioner { return nil }

@@ -25,6 +25,10 @@ type SchedulerBackend interface {
 	DropShuffle(shuffle rdd.ShuffleID)
 	// DropCached removes keys from every executor's cache.
 	DropCached(keys []blockstore.Key)
+	// DropStage says that no more tasks of a stage will be launched.
+	DropStage(stage StageID)
+	// CachedBytes returns the size of an executor's cache, as last heard.
+	CachedBytes(executor rdd.ExecutorID) int64
 	// Stop removes the executors, and returns once their tasks have ended.
 	Stop()
 }
@@ -41,12 +45,20 @@ const (
 	Resume
 )
 
-// Driver is the scheduler as backends and executors see it. It is safe for concurrent use.
+// Driver is the scheduler as backends see it. It is safe for concurrent use.
 type Driver interface {
+	Supervisor
 	// ExecutorAdded offers an executor's slots. It fails if the ID is in use.
 	ExecutorAdded(info ExecutorInfo) error
 	// ExecutorLost writes off an executor's tasks, map outputs and cache.
 	ExecutorLost(id rdd.ExecutorID)
+	// ExecutorLeaving launches no more tasks on an executor. The channel is closed
+	// once it has neither tasks nor map outputs, or is lost.
+	ExecutorLeaving(id rdd.ExecutorID) <-chan struct{}
+}
+
+// Supervisor is the scheduler as an [Executor] sees it. It is safe for concurrent use.
+type Supervisor interface {
 	// TaskPaused says that a task has given up its slot and waits for [Resume] or
 	// [Kill]. A result task may hand over chunks with it.
 	TaskPaused(id TaskID, chunks []*vector.Chunk)
@@ -69,4 +81,6 @@ type ExecutorInfo struct {
 	Slots int
 	// Memory is the executor's limit in bytes.
 	Memory int64
+	// Folders are absolute paths whose files lie on the executor's host.
+	Folders []string
 }

@@ -163,6 +163,7 @@ func (d *dagScheduler) start(st *stage) (err error) {
 		d.started = append(d.started, st)
 	}
 	d.tasks.submit(set)
+	set.announce()
 	return nil
 }
 

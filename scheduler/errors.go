@@ -19,6 +19,8 @@ var (
 	// ErrTaskKilled ends a task that was stopped through no fault of its own. It
 	// does not count as a failure.
 	ErrTaskKilled = errors.New("the task was killed")
+	// ErrNoExecutors is wrapped by the error of a query that had nowhere to run for [Config.ExecutorWait].
+	ErrNoExecutors = errors.New("the cluster has no executor")
 	// ErrEncoding is wrapped by the error for a stage or a result that cannot be
 	// sent to another process. It is not retried.
 	ErrEncoding = errors.New("encoding failed")

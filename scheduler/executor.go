@@ -24,8 +24,9 @@ type ExecutorConfig struct {
 type Transport interface {
 	// Stage returns the executor's copy of a stage.
 	Stage(stage *Stage) (*Stage, error)
-	// FetchBlock returns at least the given buckets of a map output.
-	FetchBlock(ctx context.Context, budget *vector.Budget, output *MapStatus, split rdd.Split) (*vector.Block, error)
+	// FetchBlocks sets blocks[i] to at least the split's buckets of outputs[i]. With
+	// an error it says which output failed, and may have set any of the others.
+	FetchBlocks(ctx context.Context, budget *vector.Budget, outputs []*MapStatus, split rdd.Split, blocks []*vector.Block) (failed int, err error)
 	// FetchPartition returns a partition from another executor's cache.
 	FetchPartition(ctx context.Context, budget *vector.Budget, from rdd.ExecutorID, key blockstore.Key) ([]*vector.Chunk, error)
 	// SendChunk takes over a chunk of a result, and returns the driver's copy.
@@ -36,7 +37,7 @@ type Transport interface {
 // does not count slots: the scheduler does.
 type Executor struct {
 	config    ExecutorConfig
-	driver    Driver
+	driver    Supervisor
 	transport Transport
 	onStart   func(*Task) error
 
@@ -54,7 +55,8 @@ type Executor struct {
 	workers *sync.WaitGroup
 }
 
-func newExecutor(config ExecutorConfig, driver Driver, transport Transport, workers *sync.WaitGroup) *Executor {
+// NewExecutor returns an executor for a backend to give orders to. Its goroutines are counted in workers.
+func NewExecutor(config ExecutorConfig, driver Supervisor, transport Transport, workers *sync.WaitGroup) *Executor {
 	return &Executor{
 		config: config, driver: driver, transport: transport, workers: workers,
 		cache:    blockstore.NewCache(func(key blockstore.Key, held bool) { driver.CacheChanged(config.ID, key, held) }),
@@ -64,7 +66,8 @@ func newExecutor(config ExecutorConfig, driver Driver, transport Transport, work
 	}
 }
 
-func (e *Executor) launch(task *Task) {
+// Launch starts a task.
+func (e *Executor) Launch(task *Task) {
 	t := newTaskContext(e, task)
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -100,7 +103,8 @@ func (e *Executor) rest(finished *taskContext, mailbox chan *taskContext) {
 	}
 }
 
-func (e *Executor) signal(id TaskID, signal Signal) {
+// Signal passes a signal to a task, unless it has ended.
+func (e *Executor) Signal(id TaskID, signal Signal) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if t := e.running[id]; t != nil {
@@ -108,16 +112,40 @@ func (e *Executor) signal(id TaskID, signal Signal) {
 	}
 }
 
-func (e *Executor) dropShuffle(shuffle rdd.ShuffleID) {
+// Block returns a map output that the caller releases, or nil.
+func (e *Executor) Block(id blockstore.BlockID) *vector.Block { return e.shuffles.Get(id) }
+
+// Partition returns the chunks of a cached partition, which the caller releases.
+func (e *Executor) Partition(key blockstore.Key) (chunks []*vector.Chunk, found bool) {
+	return e.cache.Partition(key)
+}
+
+// CachedBytes returns the size of the cache.
+func (e *Executor) CachedBytes() int64 { return e.cache.Bytes() }
+
+// Evict makes the cache give way. It suits [vector.Budget.OnPressure].
+func (e *Executor) Evict(bytes int64) bool { return e.cache.Evict(bytes) }
+
+// DropCached removes keys from the cache.
+func (e *Executor) DropCached(keys []blockstore.Key) { e.cache.Drop(keys) }
+
+// DropBlock frees a map output.
+func (e *Executor) DropBlock(id blockstore.BlockID) { e.shuffles.Drop(id) }
+
+// DropShuffle frees a shuffle's blocks and shared state.
+func (e *Executor) DropShuffle(shuffle rdd.ShuffleID) {
 	e.outputs.forget(shuffle)
 	e.shared.drop(shuffle)
 	e.shuffles.DropShuffle(int64(shuffle))
 }
 
-// stop frees what the executor keeps. Its tasks have been killed, and free the rest as they end.
-func (e *Executor) stop() {
+// Stop kills the executor's tasks and frees what it keeps. The tasks free the rest as they end.
+func (e *Executor) Stop() {
 	e.mu.Lock()
 	e.stopped = true
+	for _, t := range e.running {
+		t.signal(Kill)
+	}
 	for _, mailbox := range e.idle {
 		close(mailbox)
 	}

@@ -127,11 +127,11 @@ type faultyTransport struct {
 	fetch func(ctx context.Context) error
 }
 
-func (f faultyTransport) FetchBlock(ctx context.Context, budget *vector.Budget, output *MapStatus, split rdd.Split) (*vector.Block, error) {
+func (f faultyTransport) FetchBlocks(ctx context.Context, budget *vector.Budget, outputs []*MapStatus, split rdd.Split, blocks []*vector.Block) (int, error) {
 	if err := f.fetch(ctx); err != nil {
-		return nil, err
+		return 0, err
 	}
-	return f.Transport.FetchBlock(ctx, budget, output, split)
+	return f.Transport.FetchBlocks(ctx, budget, outputs, split, blocks)
 }
 
 func (c *cluster) onFetch(fetch func(ctx context.Context) error) {

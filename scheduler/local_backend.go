@@ -56,12 +56,12 @@ func (b *LocalBackend) AddExecutor(config ExecutorConfig) error {
 	case config.Budget == nil:
 		return fmt.Errorf("executor %q has no memory budget", config.ID)
 	}
-	e := newExecutor(config, b.driver, b.transport, &b.workers)
+	e := NewExecutor(config, b.driver, b.transport, &b.workers)
 	e.onStart = b.config.OnTaskStart
 	before := b.all()
 	b.setAll(append(slices.Clip(before), e))
 	config.Budget.OnPressure(func(bytes int64) bool {
-		return slices.ContainsFunc(b.all(), func(e *Executor) bool { return e.config.Budget == config.Budget && e.cache.Evict(bytes) })
+		return slices.ContainsFunc(b.all(), func(e *Executor) bool { return e.config.Budget == config.Budget && e.Evict(bytes) })
 	})
 	err := b.driver.ExecutorAdded(ExecutorInfo{ID: config.ID, Host: config.Host, Slots: config.Slots, Memory: config.Budget.Limit()})
 	if err != nil {
@@ -81,7 +81,7 @@ func (b *LocalBackend) RemoveExecutor(id rdd.ExecutorID) bool {
 	}
 	b.driver.ExecutorLost(id)
 	b.setAll(without(slices.Clone(b.all()), e))
-	e.stop()
+	e.Stop()
 	return true
 }
 
@@ -102,34 +102,45 @@ func (b *LocalBackend) find(id rdd.ExecutorID) *Executor {
 func (b *LocalBackend) Start(driver Driver) { b.driver = driver }
 
 // Launch implements SchedulerBackend.
-func (b *LocalBackend) Launch(task *Task) { b.find(task.Executor).launch(task) }
+func (b *LocalBackend) Launch(task *Task) { b.find(task.Executor).Launch(task) }
 
 // Signal implements SchedulerBackend.
 func (b *LocalBackend) Signal(task *Task, signal Signal) {
 	if e := b.find(task.Executor); e != nil {
-		e.signal(task.ID, signal)
+		e.Signal(task.ID, signal)
 	}
 }
 
 // DropBlock implements SchedulerBackend.
 func (b *LocalBackend) DropBlock(executor rdd.ExecutorID, block blockstore.BlockID) {
 	if e := b.find(executor); e != nil {
-		e.shuffles.Drop(block)
+		e.DropBlock(block)
 	}
 }
 
 // DropShuffle implements SchedulerBackend.
 func (b *LocalBackend) DropShuffle(shuffle rdd.ShuffleID) {
 	for _, e := range b.all() {
-		e.dropShuffle(shuffle)
+		e.DropShuffle(shuffle)
 	}
 }
 
 // DropCached implements SchedulerBackend.
 func (b *LocalBackend) DropCached(keys []blockstore.Key) {
 	for _, e := range b.all() {
-		e.cache.Drop(keys)
+		e.DropCached(keys)
 	}
+}
+
+// DropStage implements SchedulerBackend.
+func (*LocalBackend) DropStage(StageID) {}
+
+// CachedBytes implements SchedulerBackend.
+func (b *LocalBackend) CachedBytes(executor rdd.ExecutorID) int64 {
+	if e := b.find(executor); e != nil {
+		return e.CachedBytes()
+	}
+	return 0
 }
 
 // Stop implements SchedulerBackend.

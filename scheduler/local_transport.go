@@ -23,7 +23,16 @@ type directTransport struct{ backend *LocalBackend }
 
 func (directTransport) Stage(stage *Stage) (*Stage, error) { return stage, nil }
 
-func (d directTransport) FetchBlock(ctx context.Context, _ *vector.Budget, output *MapStatus, _ rdd.Split) (*vector.Block, error) {
+func (d directTransport) FetchBlocks(ctx context.Context, _ *vector.Budget, outputs []*MapStatus, _ rdd.Split, blocks []*vector.Block) (_ int, err error) {
+	for i, output := range outputs {
+		if blocks[i], err = d.fetchBlock(ctx, output); err != nil {
+			return i, err
+		}
+	}
+	return 0, nil
+}
+
+func (d directTransport) fetchBlock(ctx context.Context, output *MapStatus) (*vector.Block, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -84,8 +93,17 @@ func (w *wireTransport) copyStage(stage *Stage) (_ *Stage, err error) {
 	return stage, w.onDecode(stage.RDD)
 }
 
-func (w *wireTransport) FetchBlock(ctx context.Context, budget *vector.Budget, output *MapStatus, split rdd.Split) (*vector.Block, error) {
-	block, err := w.direct.FetchBlock(ctx, budget, output, split)
+func (w *wireTransport) FetchBlocks(ctx context.Context, budget *vector.Budget, outputs []*MapStatus, split rdd.Split, blocks []*vector.Block) (_ int, err error) {
+	for i, output := range outputs {
+		if blocks[i], err = w.fetchBlock(ctx, budget, output, split); err != nil {
+			return i, err
+		}
+	}
+	return 0, nil
+}
+
+func (w *wireTransport) fetchBlock(ctx context.Context, budget *vector.Budget, output *MapStatus, split rdd.Split) (*vector.Block, error) {
+	block, err := w.direct.fetchBlock(ctx, output)
 	if err != nil {
 		return nil, err
 	}
@@ -119,14 +137,9 @@ func (*wireTransport) SendChunk(budget *vector.Budget, chunk *vector.Chunk) (*ve
 }
 
 func copyChunk(budget *vector.Budget, chunk *vector.Chunk) (*vector.Chunk, error) {
-	data, err := chunk.Encode()
+	data, use, err := EncodeChunk(budget, chunk)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrEncoding, err)
-	}
-	// A chunk that was built to last, as for a table, needs its full summaries again.
-	use := vector.Transient
-	if len(chunk.Cols) > 0 && chunk.Cols[0].Summary.Sketch != nil {
-		use = vector.Lasting
+		return nil, err
 	}
 	return vector.DecodeChunk(budget, data, use)
 }

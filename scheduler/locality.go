@@ -1,20 +1,26 @@
 package scheduler
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/volleysql/volley/rdd"
 )
 
-// locality says how near a task runs to its data. Lower is taken first.
-type locality uint8
+// Locality says how near a task runs to its data. Lower is taken first.
+type Locality uint8
 
+// The levels.
 const (
-	executorLocal locality = iota
-	hostLocal
-	noPreference
-	nonLocal
+	ExecutorLocal Locality = iota
+	HostLocal
+	NoPreference
+	NonLocal
 )
+
+func (l Locality) String() string {
+	return [...]string{"executor-local", "host-local", "no preference", "non-local"}[l]
+}
 
 const (
 	// A host is preferred for a reducer if one of its executors has this share of the input.
@@ -109,14 +115,14 @@ func (l *locator) heavyHosts(n *node, part int) (hosts []rdd.Location) {
 
 // rate returns how near e is to the preferred locations, and how many nearer
 // levels have a live executor. Each of those is worth one wait.
-func (ts *taskScheduler) rate(preferred []rdd.Location, e *executorState) (level locality, waits int) {
+func (ts *taskScheduler) rate(preferred []rdd.Location, e *executorState) (level Locality, waits int) {
 	var executorLive, hostLive, sameHost bool
 	for _, location := range preferred {
 		if location.Executor == e.ID {
-			return executorLocal, 0
+			return ExecutorLocal, 0
 		}
 		host := location.Host
-		if other := ts.byID[location.Executor]; other != nil {
+		if other := ts.byID[location.Executor]; other != nil && !other.withdrawn {
 			executorLive, host = true, other.Host
 		}
 		hostLive = hostLive || ts.hosts[host] > 0
@@ -127,11 +133,27 @@ func (ts *taskScheduler) rate(preferred []rdd.Location, e *executorState) (level
 	}
 	switch {
 	case sameHost:
-		return hostLocal, waits
+		return HostLocal, waits
 	case hostLive:
-		return nonLocal, waits + 1
+		return NonLocal, waits + 1
 	case len(preferred) > 0:
-		return nonLocal, 0
+		return NonLocal, 0
 	}
-	return noPreference, 0
+	return NoPreference, 0
+}
+
+// LocateFile returns the hosts whose executors have named a folder that a file lies in.
+func (s *Scheduler) LocateFile(path string) (hosts []rdd.Location) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	holds := func(folder string) bool {
+		inside, err := filepath.Rel(folder, path)
+		return err == nil && filepath.IsLocal(inside)
+	}
+	for _, e := range s.tasks.executors {
+		if host := (rdd.Location{Host: e.Host}); slices.ContainsFunc(e.Folders, holds) && !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
 }

@@ -135,7 +135,7 @@ func TestExecutorsAreChecked(t *testing.T) {
 		s.driver.ExecutorLost("a")
 		s.driver.ExecutorLost("a")
 		equal(s.T, "slots", s.Slots(), 3)
-		equal(s.T, "executors", fmt.Sprint(s.Executors()), "[{b h2 3 0}]")
+		equal(s.T, "executors", fmt.Sprint(s.Executors()), "[{b h2 3 0 []}]")
 	})
 }
 

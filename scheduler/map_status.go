@@ -15,8 +15,9 @@ type MapStatus struct {
 	Block    blockstore.BlockID
 	Bytes    int64
 	// Offsets has the number of rows before each bucket, and then the number in
-	// all. It is nil for a block with no segments.
+	// all. It is nil for a block with no segments, and where Outline takes its place.
 	Offsets []int64
+	Outline *Outline
 	Columns []vector.Summary
 	Sample  []uint64
 }
@@ -39,10 +40,16 @@ func (m *MapStatus) measure(block *vector.Block, buckets int) error {
 			m.Columns[i].Append(&summaries[i])
 		}
 	}
+	if buckets > rdd.ExactBuckets && m.Offsets != nil {
+		m.Outline, m.Offsets = newOutline(m.Offsets), nil
+	}
 	return nil
 }
 
 func (m *MapStatus) rows(firstBucket, endBucket int) int64 {
+	if m.Outline != nil {
+		return m.Outline.rows(firstBucket, endBucket)
+	}
 	if m.Offsets == nil {
 		return 0
 	}
@@ -51,22 +58,25 @@ func (m *MapStatus) rows(firstBucket, endBucket int) int64 {
 
 // rowBytes spreads the block's size evenly over its rows.
 func (m *MapStatus) rowBytes() float64 {
+	if m.Outline != nil {
+		return float64(m.Bytes) / float64(max(m.rows(0, m.Outline.Buckets), 1))
+	}
 	return float64(m.Bytes) / float64(max(m.rows(0, len(m.Offsets)-1), 1))
 }
 
 func mergeStatuses(outputs []*MapStatus, buckets int) *rdd.ShuffleStats {
 	stats := &rdd.ShuffleStats{Rows: make([]int64, buckets), Bytes: make([]int64, buckets)}
+	var evenRows, evenBytes int64
 	for _, output := range outputs {
 		stats.Sample = append(stats.Sample, output.Sample...)
-		if output.Offsets == nil {
+		switch {
+		case output.Outline != nil:
+			evenRows += output.Outline.Even
+			evenBytes += output.Bytes - output.Outline.addPeaks(stats, output.rowBytes())
+		case output.Offsets != nil:
+			output.addBuckets(stats)
+		default:
 			continue
-		}
-		rowBytes, before := output.rowBytes(), int64(0)
-		for bucket, end := range output.Offsets[1:] {
-			upTo := int64(float64(end)*rowBytes + 0.5) // rounded as a running total, so that the parts add up
-			stats.Rows[bucket] += end - output.Offsets[bucket]
-			stats.Bytes[bucket] += upTo - before
-			before = upTo
 		}
 		if stats.Columns == nil {
 			stats.Columns = make([]vector.Summary, len(output.Columns))
@@ -75,7 +85,19 @@ func mergeStatuses(outputs []*MapStatus, buckets int) *rdd.ShuffleStats {
 			stats.Columns[i].Append(&output.Columns[i])
 		}
 	}
+	spread(stats.Rows, evenRows)
+	spread(stats.Bytes, evenBytes)
 	return stats
+}
+
+func (m *MapStatus) addBuckets(stats *rdd.ShuffleStats) {
+	rowBytes, before := m.rowBytes(), int64(0)
+	for bucket, end := range m.Offsets[1:] {
+		upTo := int64(float64(end)*rowBytes + 0.5) // rounded as a running total, so that the parts add up
+		stats.Rows[bucket] += end - m.Offsets[bucket]
+		stats.Bytes[bucket] += upTo - before
+		before = upTo
+	}
 }
 
 // stillHolds reports whether a plan that relies on the old statistics is right for the new.

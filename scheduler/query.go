@@ -14,9 +14,10 @@ import (
 // one, and end together: when one fails, the context is cancelled or the query is
 // closed, the others stop and new ones are refused. It is safe for concurrent use.
 type Query struct {
-	s       *Scheduler
-	ctx     context.Context
-	unwatch func() bool
+	s        *Scheduler
+	ctx      context.Context
+	unwatch  func() bool
+	listener Listener
 
 	// The scheduler's lock guards the rest.
 	pool        pool
@@ -32,6 +33,7 @@ type Query struct {
 // NewQuery returns a query with no jobs yet. The caller closes it.
 func (s *Scheduler) NewQuery(ctx context.Context) *Query {
 	q := &Query{s: s, ctx: ctx}
+	q.listener, _ = ctx.Value(listenerKey{}).(Listener)
 	q.changed.L = &s.mu
 	q.unwatch = context.AfterFunc(ctx, func() {
 		s.mu.Lock()
@@ -135,6 +137,7 @@ func (q *Query) Close() {
 	if !q.closed {
 		q.closed = true
 		s.dag.release(q)
+		s.dismissIdle()
 	}
 }
 

@@ -3,12 +3,22 @@ package scheduler
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+
+	"github.com/volleysql/volley/sqlerr"
 )
 
 func (d *dagScheduler) taskFailed(t *task, err error) {
 	set, st := t.set, t.set.stage
 	if errors.Is(err, ErrTaskKilled) {
+		d.retry(t, nil)
+		return
+	}
+	if level, waits := d.tasks.rate(set.preferred[t.index], t.executor); level == NonLocal && waits > 0 && lacksFile(err) {
+		if set.pinned = true; st.active != nil {
+			st.active.pinned = true
+		}
 		d.retry(t, nil)
 		return
 	}
@@ -30,6 +40,10 @@ func (d *dagScheduler) taskFailed(t *task, err error) {
 			t.Partition, st.ID, len(failedOn), t.Executor, err))
 	}
 	d.retry(t, err)
+}
+
+func lacksFile(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || sqlerr.Has(err, sqlerr.FileNotFound)
 }
 
 // retry forgets an attempt that will bring no result, and queues its partition
@@ -80,8 +94,25 @@ func (d *dagScheduler) fetchFailed(t *task, fetch *FetchError) {
 }
 
 func (d *dagScheduler) executorLost(e *executorState) {
+	for _, t := range d.tasks.live {
+		if t.executor == e && t.hasSlot && !t.abandoned {
+			d.suspect(t)
+		}
+	}
 	d.abandon(func(t *task) bool { return t.executor == e })
 	d.loseOutputs(e)
+}
+
+// suspect stops a task that ends its process from taking down every executor that is ever started.
+func (d *dagScheduler) suspect(t *task) {
+	st := t.set.stage
+	if st.losses == nil {
+		st.losses = map[int]int{}
+	}
+	if st.losses[t.index]++; st.losses[t.index]%maxTaskLosses == 0 {
+		d.failStage(st, fmt.Errorf("%d executors ended while they ran partition %d of stage %d, the last being %s",
+			maxTaskLosses, t.Partition, st.ID, t.Executor))
+	}
 }
 
 // loseOutputs writes off the map outputs on an executor, and those that it is writing.

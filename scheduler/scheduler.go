@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"cmp"
-	"fmt"
 	"sync"
 	"time"
 
@@ -26,11 +25,15 @@ type Config struct {
 	// ResultBuffer is the bytes that a result task holds before it streams. The
 	// default is 8 MiB, or a sixteenth of a slot's memory if that is less.
 	ResultBuffer int64
+	// ExecutorWait is how long jobs wait while there is no executor, before they
+	// fail with [ErrNoExecutors]. The default is to wait for good.
+	ExecutorWait time.Duration
 }
 
 const (
-	maxTaskFailures  = 4 // of one partition in one task set
-	maxStageFailures = 4 // attempts in a row that end in a fetch failure
+	maxTaskFailures  = 4  // of one partition in one task set
+	maxStageFailures = 4  // attempts in a row that end in a fetch failure
+	maxTaskLosses    = 16 // executors that end while they run one partition, which by then is the likely cause
 )
 
 // Scheduler runs the jobs of any number of queries. It is safe for concurrent use.
@@ -49,7 +52,7 @@ type Scheduler struct {
 	taskEnded sync.Cond
 }
 
-// New returns a scheduler, and starts backend. Jobs wait while there is no executor.
+// New returns a scheduler, and starts backend.
 func New(config Config, backend SchedulerBackend) *Scheduler {
 	config.LocalityWait = cmp.Or(config.LocalityWait, 100*time.Millisecond)
 	config.TimeSlice = cmp.Or(config.TimeSlice, 20*time.Millisecond)
@@ -63,8 +66,10 @@ func New(config Config, backend SchedulerBackend) *Scheduler {
 
 // settle starts and stops whatever the events so far call for.
 func (s *Scheduler) settle() {
+	s.failStranded()
 	s.dag.reconcile()
 	s.tasks.dispatch()
+	s.dismissIdle()
 }
 
 // unlock ends an event.
@@ -92,7 +97,7 @@ func (s *Scheduler) Slots() int {
 	return s.tasks.slots
 }
 
-// Executors returns the live executors, oldest first.
+// Executors returns the executors that take tasks, oldest first.
 func (s *Scheduler) Executors() []ExecutorInfo {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -123,32 +128,6 @@ func (s *Scheduler) DropChunks(chunks ...vector.ChunkID) {
 // driver keeps the events of [Driver] out of the Scheduler's own methods.
 type driver struct{ *Scheduler }
 
-func (d driver) ExecutorAdded(info ExecutorInfo) error {
-	d.mu.Lock()
-	defer d.unlock()
-	switch {
-	case d.closed:
-		return fmt.Errorf("adding executor %q: the scheduler is closed", info.ID)
-	case info.ID == "" || info.Slots < 1:
-		return fmt.Errorf("an executor needs an ID and a slot, but %q has %d slots", info.ID, info.Slots)
-	case d.tasks.byID[info.ID] != nil:
-		return fmt.Errorf("there is already an executor %q", info.ID)
-	}
-	d.tasks.addExecutor(info)
-	d.cached.addExecutor(info)
-	return nil
-}
-
-func (d driver) ExecutorLost(id rdd.ExecutorID) {
-	d.mu.Lock()
-	defer d.unlock()
-	if e := d.tasks.byID[id]; e != nil {
-		d.tasks.removeExecutor(e)
-		d.cached.removeExecutor(id)
-		d.dag.executorLost(e)
-	}
-}
-
 func (d driver) TaskPaused(id TaskID, chunks []*vector.Chunk) {
 	d.mu.Lock()
 	defer d.unlock()
@@ -172,6 +151,7 @@ func (d driver) TaskFinished(status *TaskStatus) {
 		return
 	}
 	d.tasks.finish(t)
+	t.announce(status)
 	d.dag.taskFinished(t, status)
 	d.taskEnded.Broadcast()
 }

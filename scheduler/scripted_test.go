@@ -96,8 +96,10 @@ func checkIdle(t testing.TB, s *Scheduler) {
 	}
 }
 
-func (s *script) Start(driver Driver) { s.driver = driver }
-func (*script) Stop()                 {}
+func (s *script) Start(driver Driver)            { s.driver = driver }
+func (*script) DropStage(StageID)                {}
+func (*script) CachedBytes(rdd.ExecutorID) int64 { return 0 }
+func (*script) Stop()                            {}
 
 func (s *script) Launch(task *Task) {
 	s.mu.Lock()

@@ -27,8 +27,9 @@ type stage struct {
 	missing  int
 	active   *taskSet // nil unless the stage is running; all older sets are zombies
 	attempts int
-	failures int // attempts in a row that ended in a fetch failure
-	live     int // tasks of any attempt that have not ended
+	failures int         // attempts in a row that ended in a fetch failure
+	live     int         // tasks of any attempt that have not ended
+	losses   map[int]int // by task, the executors that were lost while they ran it
 
 	// visit is the last walk that reached the stage, and neededBy the query that it came from.
 	visit    int64
@@ -168,6 +169,7 @@ func (d *dagScheduler) release(q *Query) {
 		for _, cache := range st.caches {
 			d.releaseCache(cache)
 		}
+		d.backend.DropStage(st.ID)
 		if st.shuffleMap != nil {
 			id := st.ShuffleMap.Shuffle
 			delete(d.mapStages, id)
@@ -228,13 +230,13 @@ func (st *stage) record(t *task, status *TaskStatus) {
 		m.Rows[count.RDD] += count.Rows
 	}
 	switch t.locality {
-	case executorLocal:
+	case ExecutorLocal:
 		m.ExecutorLocal++
-	case hostLocal:
+	case HostLocal:
 		m.HostLocal++
-	case noPreference:
+	case NoPreference:
 		m.NoPreference++
-	case nonLocal:
+	case NonLocal:
 		m.NonLocal++
 	}
 }

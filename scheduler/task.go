@@ -42,7 +42,8 @@ type ResultTask struct {
 }
 
 // Encode returns the stage for another process. The stages whose shuffles it reads are left out.
-func (s *Stage) Encode() ([]byte, error) {
+func (s *Stage) Encode() (_ []byte, err error) {
+	defer recoverInto(&err)
 	var out bytes.Buffer
 	if err := gob.NewEncoder(&out).Encode(s); err != nil {
 		return nil, fmt.Errorf("stage %d: %w: %w", s.ID, ErrEncoding, err)
@@ -103,4 +104,24 @@ func releaseChunks(chunks []*vector.Chunk) {
 	for _, chunk := range chunks {
 		chunk.Release()
 	}
+}
+
+// EncodeChunk returns the arguments with which [vector.DecodeChunk] copies a chunk, whose columns may be on disk.
+func EncodeChunk(budget *vector.Budget, chunk *vector.Chunk) (data []byte, use vector.Use, err error) {
+	loaded := &vector.Chunk{Len: chunk.Len}
+	defer loaded.Release()
+	use = vector.Transient
+	for _, col := range chunk.Cols {
+		if col.Summary.Sketch != nil { // it was built to last, as for a table, and needs its full summary again
+			use = vector.Lasting
+		}
+		if col, err = col.Load(budget); err != nil {
+			return nil, use, err
+		}
+		loaded.Cols = append(loaded.Cols, col)
+	}
+	if data, err = loaded.Encode(); err != nil {
+		err = fmt.Errorf("%w: %w", ErrEncoding, err)
+	}
+	return data, use, err
 }

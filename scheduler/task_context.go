@@ -182,6 +182,9 @@ func (t *taskContext) pause(chunks []*vector.Chunk) error {
 	return nil
 }
 
+// Context returns a context that ends when the task is killed, for code that blocks.
+func (t *taskContext) Context() context.Context { return t.ctx }
+
 // Arena implements rdd.TaskContext.
 func (t *taskContext) Arena() *vector.Arena { return t.arena }
 
@@ -215,30 +218,31 @@ func (t *taskContext) ReadShuffle(shuffle *rdd.ShuffleDependency, split rdd.Spli
 		return nil, err
 	}
 	outputs := t.executor.outputs.lookUp(shuffle.ID, t.task.Epoch)
-	blocks := make([]*vector.Block, 0, split.EndMap-split.FirstMap)
+	if len(outputs) < split.EndMap {
+		return nil, t.fail(&FetchError{Shuffle: shuffle.ID, Map: split.FirstMap})
+	}
+	outputs = outputs[split.FirstMap:split.EndMap]
+	if i := slices.Index(outputs, nil); i >= 0 {
+		return nil, t.fail(&FetchError{Shuffle: shuffle.ID, Map: split.FirstMap + i})
+	}
+	blocks := make([]*vector.Block, len(outputs))
 	t.Defer(func() {
 		for _, block := range blocks {
-			block.Release()
+			if block != nil {
+				block.Release()
+			}
 		}
 	})
-	for index := split.FirstMap; index < split.EndMap; index++ {
-		output := outputs[index]
-		if output == nil {
-			return nil, t.fail(&FetchError{Shuffle: shuffle.ID, Map: index})
-		}
-		block, err := t.executor.transport.FetchBlock(t.ctx, t.arena.Budget(), output, split)
-		switch {
-		case err == nil:
-			blocks = append(blocks, block)
-		case t.ctx.Err() != nil:
-			return nil, t.fail(ErrTaskKilled)
-		case permanent(err) && !errors.Is(err, vector.ErrCorrupt):
-			return nil, t.fail(err)
-		default:
-			return nil, t.fail(&FetchError{Shuffle: shuffle.ID, Map: index, Executor: output.Executor, Cause: err})
-		}
+	switch i, err := t.executor.transport.FetchBlocks(t.ctx, t.arena.Budget(), outputs, split, blocks); {
+	case err == nil:
+		return slices.Clone(blocks), nil
+	case t.ctx.Err() != nil:
+		return nil, t.fail(ErrTaskKilled)
+	case permanent(err) && !errors.Is(err, vector.ErrCorrupt):
+		return nil, t.fail(err)
+	default:
+		return nil, t.fail(&FetchError{Shuffle: shuffle.ID, Map: split.FirstMap + i, Executor: outputs[i].Executor, Cause: err})
 	}
-	return slices.Clone(blocks), nil
 }
 
 // Shared implements rdd.TaskContext.

@@ -14,7 +14,9 @@ type taskScheduler struct {
 	byID      map[rdd.ExecutorID]*executorState
 	hosts     map[string]int // live executors on each
 	slots     int
-	offers    []*executorState // scratch
+	offers    []*executorState // those with a free slot
+	leaving   []*executorState
+	stranded  time.Time
 
 	pools    []*pool
 	live     map[TaskID]*task
@@ -30,7 +32,12 @@ type taskScheduler struct {
 
 type executorState struct {
 	ExecutorInfo
-	free int
+	free     int
+	live     int // tasks, with a slot or without
+	finished int64
+	// withdrawn is set once the executor takes no new tasks. If it is leaving, gone is closed when it may.
+	withdrawn bool
+	gone      chan struct{}
 	// failedEpoch is the last epoch whose map outputs on this executor are written off.
 	failedEpoch int64
 }
@@ -52,29 +59,14 @@ type task struct {
 	set      *taskSet
 	index    int
 	executor *executorState
-	locality locality
+	locality Locality
+	started  time.Time // if anyone listens
 
 	hasSlot, askedToPause, abandoned bool
 }
 
 func newTaskScheduler(s *Scheduler) *taskScheduler {
 	return &taskScheduler{Scheduler: s, byID: map[rdd.ExecutorID]*executorState{}, hosts: map[string]int{}, live: map[TaskID]*task{}}
-}
-
-func (ts *taskScheduler) addExecutor(info ExecutorInfo) {
-	e := &executorState{ExecutorInfo: info, free: info.Slots, failedEpoch: ts.outputs.epoch - 1}
-	ts.executors, ts.byID[e.ID] = append(ts.executors, e), e
-	ts.hosts[e.Host]++
-	ts.slots += e.Slots
-}
-
-func (ts *taskScheduler) removeExecutor(e *executorState) {
-	ts.executors = without(ts.executors, e)
-	delete(ts.byID, e.ID)
-	if ts.hosts[e.Host]--; ts.hosts[e.Host] == 0 {
-		delete(ts.hosts, e.Host)
-	}
-	ts.slots -= e.Slots
 }
 
 func (ts *taskScheduler) submit(set *taskSet) {
@@ -96,35 +88,40 @@ func (ts *taskScheduler) dispatch() {
 	ts.pools = slices.DeleteFunc(ts.pools, func(p *pool) bool { return len(p.sets)+len(p.paused)+p.running == 0 })
 	ts.round++
 	ts.wake = time.Time{}
-	for offers := ts.freeExecutors(); len(offers) > 0; {
+	ts.resumeOnLeaving()
+	for len(ts.offers) > 0 {
 		p := ts.neediest()
 		if p == nil {
 			break
 		}
-		if t := p.resumable(offers); t != nil {
+		if t := p.resumable(ts.offers); t != nil {
 			ts.resume(t)
-		} else if at := ts.placeAny(p, offers); at.queue != nil {
+		} else if at := ts.placeAny(p, ts.offers); at.queue != nil {
 			ts.launch(at)
 		} else {
 			p.passed = ts.round
-			continue
 		}
-		offers = ts.freeExecutors()
 	}
 	if len(ts.pools) > 1 {
 		ts.rebalance()
 	}
+	ts.watchStranded()
 	ts.setAlarm()
 }
 
-func (ts *taskScheduler) freeExecutors() []*executorState {
-	ts.offers = ts.offers[:0]
-	for _, e := range ts.executors {
-		if e.free > 0 {
-			ts.offers = append(ts.offers, e)
+// resumeOnLeaving lets the paused tasks of leaving executors finish there.
+func (ts *taskScheduler) resumeOnLeaving() {
+	for i, e := range ts.leaving {
+		for _, p := range ts.pools {
+			for e.free > 0 {
+				t := p.resumable(ts.leaving[i : i+1])
+				if t == nil {
+					break
+				}
+				ts.resume(t)
+			}
 		}
 	}
-	return ts.offers
 }
 
 func (ts *taskScheduler) neediest() (best *pool) {
@@ -168,6 +165,10 @@ func (ts *taskScheduler) launch(at placement) {
 	}
 	ts.live[t.ID] = t
 	set.stage.live++
+	t.executor.live++
+	if set.listener != nil {
+		t.started = time.Now()
+	}
 	ts.takeSlot(t)
 	ts.backend.Launch(&t.Task)
 }
@@ -175,7 +176,9 @@ func (ts *taskScheduler) launch(at placement) {
 func (ts *taskScheduler) takeSlot(t *task) {
 	p := t.set.pool
 	t.hasSlot = true
-	t.executor.free--
+	if t.executor.free--; t.executor.free == 0 {
+		ts.offers = without(ts.offers, t.executor)
+	}
 	p.running++
 	ts.lastTurn++
 	p.turn, p.starved = ts.lastTurn, time.Time{}
@@ -188,7 +191,9 @@ func (ts *taskScheduler) vacate(t *task) {
 		ts.pausing--
 	}
 	if t.hasSlot {
-		t.executor.free++
+		if t.executor.free++; t.executor.free == 1 && !t.executor.withdrawn {
+			ts.offers = append(ts.offers, t.executor)
+		}
 		p.running--
 	} else {
 		p.paused = without(p.paused, t)
@@ -222,6 +227,8 @@ func (ts *taskScheduler) finish(t *task) {
 	ts.vacate(t)
 	delete(ts.live, t.ID)
 	t.set.stage.live--
+	t.executor.live--
+	t.executor.finished++
 }
 
 // rebalance asks long tasks to lend their slots. A query may have one at once
@@ -269,7 +276,7 @@ func (ts *taskScheduler) lender(p *pool) (best *task) {
 				continue
 			}
 		}
-		if on := []*executorState{t.executor}; p.resumable(on) != nil || ts.placeAny(p, on).queue != nil {
+		if on := []*executorState{t.executor}; p.resumable(on) != nil || !t.executor.withdrawn && ts.placeAny(p, on).queue != nil {
 			best = t
 		}
 	}

@@ -9,11 +9,12 @@ import (
 
 // taskSet is one attempt at a stage's missing partitions.
 type taskSet struct {
-	stage   *stage
-	attempt int
-	epoch   int64 // the tracker's, when the attempt began
-	pool    *pool
-	inputs  map[rdd.ShuffleID]int
+	stage    *stage
+	attempt  int
+	epoch    int64 // the tracker's, when the attempt began
+	pool     *pool
+	inputs   map[rdd.ShuffleID]int
+	listener Listener
 
 	queues    []*taskQueue
 	preferred [][]rdd.Location
@@ -26,6 +27,8 @@ type taskSet struct {
 	// refused is when the set first passed up a slot. It is never put back, or a
 	// stream of local launches would keep other executors idle for good.
 	refused time.Time
+	// pinned is set once a task has gone to another host and not found its file there.
+	pinned bool
 }
 
 // taskQueue holds the pending tasks that have the same wishes, lowest index first.
@@ -37,7 +40,7 @@ type taskQueue struct {
 
 func newTaskSet(st *stage, epoch int64) *taskSet {
 	set := &taskSet{
-		stage: st, attempt: st.attempts, epoch: epoch, pool: &st.neededBy.pool,
+		stage: st, attempt: st.attempts, epoch: epoch, pool: &st.neededBy.pool, listener: st.neededBy.listener,
 		preferred: make([][]rdd.Location, len(st.done)), claimed: make([]bool, len(st.done)),
 	}
 	if len(st.parents) > 0 {
@@ -88,7 +91,7 @@ type placement struct {
 	set      *taskSet
 	queue    *taskQueue
 	executor *executorState
-	locality locality
+	locality Locality
 }
 
 func (p *placement) beats(other *placement) bool {
@@ -110,12 +113,15 @@ func (ts *taskScheduler) place(set *taskSet, executors []*executorState) (best p
 		if !set.hasNext(q) {
 			continue
 		}
-		avoiding := q.avoid != nil && slices.ContainsFunc(ts.executors, func(e *executorState) bool { return !slices.Contains(q.avoid, e) })
+		avoiding := q.avoid != nil && !set.pinned && slices.ContainsFunc(ts.executors, func(e *executorState) bool { return !slices.Contains(q.avoid, e) })
 		for _, e := range executors {
 			if avoiding && slices.Contains(q.avoid, e) {
 				continue
 			}
 			level, waits := ts.rate(q.preferred, e)
+			if set.pinned && level == NonLocal && waits > 0 {
+				continue
+			}
 			if waits > 0 && !avoiding && !set.hasWaited(waits) {
 				if fewestWaits == 0 || waits < fewestWaits {
 					fewestWaits = waits

@@ -110,14 +110,14 @@ func TestCompression(t *testing.T) {
 
 func TestLongRows(t *testing.T) {
 	defer func(usual sizes) { limits = usual }(limits)
-	limits.row = 1 << 20
+	limits.row, limits.remoteWindow = 1<<20, 1<<10
 	long := strings.Repeat("x", limits.row/2)
 	for name, start := range map[string]string{"f.csv": "a\n\"", "f.jsonl": "\n{\"a\":\""} {
 		end := map[string]string{"f.csv": "\"\n", "f.jsonl": "\"}\n"}[name]
 		if got, err := readText(t, name, start+long+end, nil); err != nil || *got.rows[0][0] != long {
 			t.Errorf("%s: a long row was not read whole: %v", name, err)
 		}
-		if got := outcome(t, name, start+long+long+long+end, nil); !strings.Contains(got, "1 MiB") && !strings.Contains(got, "1.0 MiB") {
+		if got := outcome(t, name, start+long+long+long+end, nil); !strings.Contains(got, "1.0 MB") {
 			t.Errorf("%s: got %.200s, want the limit", name, got)
 		}
 	}

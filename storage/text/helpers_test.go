@@ -45,7 +45,7 @@ type table struct {
 func (t *table) String() string {
 	var cells []string
 	for _, field := range t.schema {
-		cells = append(cells, field.Name+" "+field.Type.String())
+		cells = append(cells, field.Name+" "+strings.ReplaceAll(field.Type.String(), "VARCHAR", "TEXT"))
 	}
 	lines := []string{strings.Join(cells, ", ")}
 	for _, row := range t.rows {

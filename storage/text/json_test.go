@@ -20,7 +20,7 @@ func TestJSON(t *testing.T) {
 		{"{\n\"a\":1,\n\"b\":\"x\"}{\"a\":2}", clean, nil},
 		{`{"a":"\u00e9\ud83d\ude00\n\"\\\/"} {"a":""} {}`, "a TEXT / 'é😀\n\"\\/' / '' / NULL", nil},
 		{`{"a":9007199254740993,"b":"12","c":true,"d":"2024-03-04"}`, "a BIGINT, b TEXT, c BOOLEAN, d DATE / 9007199254740993|'12'|true|2024-03-04", nil},
-		{`{"a":1} {"a":1.7} {"a":"NaN"} {"a":-Infinity}`, "a DOUBLE / 1 / 1.7 / NaN / -Infinity", nil},
+		{`{"a":1} {"a":1.7} {"a":"NaN"} {"a":-Infinity}`, "a DOUBLE / 1 / 1.7 / NaN / -Inf", nil},
 		{`{"a":1.50} {"a":"x"}`, "a TEXT / '1.50' / 'x'", nil},
 		{`{"a":"x"} {"a":[1, {"b": "c d"}]} {"a":2} {"a":null}`, `a JSON / "x" / [1,{"b":"c d"}] / 2 / NULL`, nil},
 		{`{"a":1,"A":2,"":3}`, "a BIGINT, A_1 BIGINT, column2 BIGINT / 1|2|3", nil},

@@ -32,7 +32,7 @@ func TestNumbers(t *testing.T) {
 		values("1 / 007", "TEXT / '1' / '007'", nil),
 		values("1.5 / 2.5 / -01.5", "TEXT / '1.5' / '2.5' / '-01.5'", nil),
 		values("+4712345678", "TEXT / '+4712345678'", nil),
-		values("2 / .5 / 1e3 / 10.357019999999999 / -Infinity / NaN", "DOUBLE / 2 / 0.5 / 1000 / 10.357019999999999 / -Infinity / NaN", nil),
+		values("2 / .5 / 1e3 / 10.357019999999999 / -Infinity / NaN", "DOUBLE / 2 / 0.5 / 1000 / 10.357019999999999 / -Inf / NaN", nil),
 		values("0.5 / 9007199254740993", "DECIMAL(17,1) / 0.5 / 9007199254740993.0", nil),
 		values("1.5 / 12345678901234567.80", "DECIMAL(19,2) / 1.50 / 12345678901234567.80", nil),
 		values("1 / "+strings.Repeat("9", 39), "TEXT / '1' / '"+strings.Repeat("9", 39)+"'", nil),

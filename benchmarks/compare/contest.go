@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,6 +21,7 @@ type contest struct {
 	volley, duckDB *engine   // nil if left out
 	engines        []*engine // Volley first
 	tables         []selection
+	allTables      int
 	spillFolder    string
 	failed         []string
 }
@@ -72,9 +74,9 @@ func (c *contest) passed(ctx context.Context, q tpch.Query, err error) bool {
 func (c *contest) race(ctx context.Context, q tpch.Query, runs int) ([]float64, error) {
 	times := make([][]time.Duration, len(c.engines))
 	answers := make([]*measure.Answer, len(c.engines))
-	for range runs {
+	for run := range runs {
 		for i, e := range c.engines {
-			answer, elapsed, err := c.query(ctx, e, q.SQL)
+			answer, elapsed, err := c.timed(ctx, e, q.SQL, run == runs-1 && c.only == "")
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", e.name, err)
 			}
@@ -92,6 +94,27 @@ func (c *contest) race(ctx context.Context, q tpch.Query, runs int) ([]float64, 
 		answer, _, err := c.query(ctx, c.duckDB, uncut)
 		return answer, err
 	})
+}
+
+// timed runs a query as its suite says. It may leave out an answer that is not wanted.
+func (c *contest) timed(ctx context.Context, e *engine, sql string, wanted bool) (*measure.Answer, time.Duration, error) {
+	stores := suites[c.data.suite].stores && c.script == ""
+	if stores {
+		sql = "CREATE TABLE ans AS " + sql
+	}
+	before, _ := processorTime()
+	answer, elapsed, err := c.query(ctx, e, sql)
+	if c.cpu && err == nil {
+		elapsed, err = processorTime()
+		elapsed -= before
+	}
+	if stores && err == nil {
+		if wanted {
+			answer, err = storedAnswer(ctx, e)
+		}
+		err = errors.Join(err, execAll(ctx, e.db, "DROP TABLE ans"))
+	}
+	return answer, elapsed, err
 }
 
 func (c *contest) query(ctx context.Context, e *engine, sql string) (*measure.Answer, time.Duration, error) {
@@ -144,7 +167,7 @@ func (c *contest) printTimes(ctx context.Context, queries []tpch.Query) {
 		means = append(means, measure.GeometricMean(column))
 	}
 	c.printRow("Geometric mean", means)
-	fmt.Fprintf(c.out, "\n%d queries, each the median of %d warm runs.\n%s\n", len(columns[0]), c.runs, tpch.Notice)
+	fmt.Fprintf(c.out, "\n%d queries, each the median of %d warm runs.\n%s\n", len(columns[0]), c.runs, suites[c.data.suite].notice)
 }
 
 func (c *contest) printRow(name string, figures []float64) {

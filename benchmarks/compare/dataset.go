@@ -13,12 +13,14 @@ import (
 	"github.com/volleysql/volley/benchmarks/tpch"
 )
 
-// dataset is a folder of Parquet files, one a table, that DuckDB's dbgen wrote.
+// dataset is a folder of Parquet files, one a table, that DuckDB wrote.
 type dataset struct {
-	root     string
-	sf       float64
-	shuffled bool
-	sparse   bool
+	root, suite string
+	sf          float64
+	shuffled    bool
+	sparse      bool
+	// groups is the values of H2O's small keys, and nulls the percentage of its values that are NULL.
+	groups, nulls int
 }
 
 func (d dataset) folder() string {
@@ -28,6 +30,9 @@ func (d dataset) folder() string {
 	}
 	if d.sparse {
 		name += "-sparse"
+	}
+	if d.suite == "h2o" {
+		name += fmt.Sprintf("-groups%d-nulls%d", d.groups, d.nulls)
 	}
 	return filepath.Join(d.root, name)
 }
@@ -44,8 +49,9 @@ func (d dataset) ensure(ctx context.Context) error {
 	if exists(d.folder()) {
 		return nil
 	}
-	statements := d.generation
-	if plain := (dataset{root: d.root, sf: d.sf}); d != plain {
+	statements := func(out string) []string { return suites[d.suite].generation(d, out) }
+	if d.shuffled || d.sparse {
+		plain := dataset{root: d.root, suite: d.suite, sf: d.sf}
 		if err := plain.ensure(ctx); err != nil {
 			return err
 		}

@@ -13,7 +13,6 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2"
 
 	_ "github.com/volleysql/volley"
-	"github.com/volleysql/volley/benchmarks/tpch"
 )
 
 type engine struct {
@@ -53,6 +52,7 @@ func (c *contest) open(ctx context.Context) (err error) {
 		if c.duckDB, err = c.openDuckDB(ctx); err != nil {
 			return fmt.Errorf("starting DuckDB: %w", err)
 		}
+		return execAll(ctx, c.duckDB.db, suites[c.data.suite].prelude...)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func (c *contest) load(ctx context.Context, name, driver string, settings url.Va
 		}
 	}
 	fmt.Fprintf(c.out, "%s %s %d of %d tables in %.2f s, with %d threads and a limit of %s\n",
-		name, verb, len(c.tables), len(tpch.Tables), time.Since(start).Seconds(), c.threads, settings.Get("memory_limit"))
+		name, verb, len(c.tables), c.allTables, time.Since(start).Seconds(), c.threads, settings.Get("memory_limit"))
 	return e, nil
 }
 

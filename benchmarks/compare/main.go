@@ -1,4 +1,4 @@
-// Command compare runs TPC-H queries on Volley and on DuckDB, in turn, on the
+// Command compare runs TPC-H, TPC-DS or H2O queries on Volley and on DuckDB, in turn, on the
 // same data and cores. It checks that the answers agree, and prints the times:
 //
 //	go run -C benchmarks/compare . --sf 1
@@ -35,22 +35,26 @@ func main() {
 }
 
 type options struct {
-	data                       dataset
-	numbers                    []int
-	seed                       uint64
-	script, only, profile      string
-	volleyMemory, duckDBMemory string
-	runs, threads, executors   int
-	timeout                    time.Duration
-	parquet, noCache, narrow   bool
-	check, explain, generate   bool
+	data                          dataset
+	numbers                       []int
+	seed                          uint64
+	script, only, profile         string
+	volleyMemory, duckDBMemory    string
+	runs, threads, executors      int
+	timeout                       time.Duration
+	parquet, noCache, narrow      bool
+	cpu, check, explain, generate bool
 }
 
 func parseFlags(args []string) (*options, error) {
 	o := &options{}
 	flags := flag.NewFlagSet("compare", flag.ExitOnError)
+	flags.StringVar(&o.data.suite, "suite", "tpch", "the `benchmark`: tpch, tpcds or h2o")
+	flags.IntVar(&o.data.groups, "groups", 100, "values of H2O's small keys")
+	flags.IntVar(&o.data.nulls, "nulls", 0, "`percentage` of H2O's values that are NULL")
+	flags.BoolVar(&o.cpu, "cpu", false, "measure processor time, which other programs disturb less than elapsed time")
 	flags.Float64Var(&o.data.sf, "sf", 1, "scale `factor`")
-	flags.StringVar(&o.data.root, "dir", "", "`folder` that keeps the Parquet files (default volley/tpch in the user's cache folder)")
+	flags.StringVar(&o.data.root, "dir", "", "`folder` that keeps the Parquet files (default volley/SUITE in the user's cache folder)")
 	flags.BoolVar(&o.data.shuffled, "shuffle", false, "put the rows of every table in random order")
 	flags.BoolVar(&o.data.sparse, "sparse", false, "spread every key over 63 bits")
 	flags.BoolVar(&o.generate, "generate", false, "write the Parquet files and stop")
@@ -80,6 +84,14 @@ func parseFlags(args []string) (*options, error) {
 	switch {
 	case flags.NArg() > 0:
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case suites[o.data.suite].queries == nil:
+		return nil, errors.New("--suite is tpch, tpcds or h2o")
+	case o.data.suite != "tpch" && (o.data.shuffled || o.data.sparse || o.seed != 0):
+		return nil, errors.New("--shuffle, --sparse and --seed apply only to tpch")
+	case o.data.suite != "h2o" && (o.data.groups != 100 || o.data.nulls != 0):
+		return nil, errors.New("--groups and --nulls apply only to h2o")
+	case o.data.groups < 1 || o.data.nulls < 0 || o.data.nulls > 100:
+		return nil, errors.New("--groups is at least 1, and --nulls from 0 to 100")
 	case *cache != "on" && *cache != "off":
 		return nil, errors.New("--cache is on or off")
 	case o.only != "" && o.only != "volley" && o.only != "duckdb":
@@ -100,7 +112,7 @@ func parseFlags(args []string) (*options, error) {
 		if err != nil {
 			return nil, fmt.Errorf("give --dir: %w", err)
 		}
-		o.data.root = filepath.Join(cacheFolder, "volley", "tpch")
+		o.data.root = filepath.Join(cacheFolder, "volley", o.data.suite)
 	}
 	return o, tpch.CheckScale(o.data.sf)
 }
@@ -116,9 +128,9 @@ func (o *options) setNumbers(list string) error {
 	return nil
 }
 
-func (o *options) queries() ([]tpch.Query, error) {
+func (o *options) queries(ctx context.Context) ([]tpch.Query, error) {
 	if o.script == "" {
-		return tpch.Queries(o.data.sf, o.seed, o.numbers...)
+		return suites[o.data.suite].queries(ctx, o)
 	}
 	script, err := os.ReadFile(o.script)
 	if err != nil {
@@ -139,7 +151,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	queries, err := o.queries()
+	queries, err := o.queries(ctx)
 	if err != nil {
 		return err
 	}
@@ -150,7 +162,12 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if o.generate {
 		return nil
 	}
-	c := &contest{options: o, out: out, tables: neededTables(queries, o.narrow || o.numbers != nil)}
+	tables, err := o.data.tables(ctx)
+	if err != nil {
+		return err
+	}
+	narrow := (o.narrow || o.numbers != nil) && o.data.suite != "h2o" // whose joins read x.*
+	c := &contest{options: o, out: out, tables: neededTables(tables, queries, narrow), allTables: len(tables)}
 	defer c.close()
 	if err := c.open(ctx); err != nil {
 		return err

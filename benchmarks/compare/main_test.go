@@ -53,12 +53,16 @@ func TestCommand(t *testing.T) {
 func TestNeededTables(t *testing.T) {
 	queries, err := tpch.Queries(1, 0, 13)
 	check(t, err)
+	data := dataset{root: t.TempDir(), suite: "tpch", sf: 0.01}
+	check(t, data.ensure(t.Context()))
+	tables, err := data.tables(t.Context())
+	check(t, err)
 	want := []selection{{"customer", "c_custkey"}, {"orders", "o_orderkey, o_custkey, o_comment"}}
-	if got := neededTables(queries, true); !slices.Equal(got, want) {
+	if got := neededTables(tables, queries, true); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	want = []selection{{"customer", "*"}, {"orders", "*"}}
-	if got := neededTables(queries, false); !slices.Equal(got, want) {
+	if got := neededTables(tables, queries, false); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -73,7 +77,7 @@ func TestShuffledSparseData(t *testing.T) {
 		}
 		return func(query string) string { return ask(t, db, query).String() }
 	}
-	derived, plain := open(dataset{root: root, sf: 0.01, shuffled: true, sparse: true}), open(dataset{root: root, sf: 0.01})
+	derived, plain := open(dataset{root: root, suite: "tpch", sf: 0.01, shuffled: true, sparse: true}), open(dataset{root: root, suite: "tpch", sf: 0.01})
 
 	// Between them these join on every key, and show none.
 	queries, err := tpch.Queries(0.01, 0, 5, 8, 9, 13, 16, 21)

@@ -41,3 +41,9 @@ func (db *database) showExecutors() *result {
 	}
 	return textResult([]string{"id", "host", "state", "slots", "running_tasks", "finished_tasks", "cached_bytes", "memory_bytes"}, rows)
 }
+
+// DefaultMemoryLimit returns the MemoryLimit that zero stands for.
+func DefaultMemoryLimit() int64 {
+	config, _ := Config{}.withDefaults()
+	return config.MemoryLimit
+}

@@ -75,15 +75,7 @@ func (s *csvSplitter) index() (fields, lines int) {
 				firsts[lines] = uint32(fields + bits.OnesCount64(ends&(rest&-rest-1)))
 				lines++
 			}
-			n := bits.OnesCount64(ends)
-			for i, base := 0, uint32(at+1); i < n; i += 4 { // writing too many costs less than a branch for each
-				out := starts[fields+i : fields+i+4]
-				out[0], ends = base+uint32(bits.TrailingZeros64(ends)), ends&(ends-1)
-				out[1], ends = base+uint32(bits.TrailingZeros64(ends)), ends&(ends-1)
-				out[2], ends = base+uint32(bits.TrailingZeros64(ends)), ends&(ends-1)
-				out[3], ends = base+uint32(bits.TrailingZeros64(ends)), ends&(ends-1)
-			}
-			fields += n
+			fields += listBits(starts[fields:], ends, uint32(at+1))
 		}
 	}
 	return fields, lines

@@ -82,7 +82,7 @@ func (s *surveyor) inspect(file *files.File, o *options, threads int) (*files.La
 	}
 	for _, x := range found.extents {
 		p := common
-		p.Start, p.End, p.Rows = x.start, x.end, x.rows
+		p.Start, p.End, p.Rows, p.Slots = x.start, x.end, x.rows, x.slots
 		result.Parts = append(result.Parts, files.Part{Rows: x.rows, Source: &p})
 	}
 	if found.skipped == 1 {

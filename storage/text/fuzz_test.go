@@ -47,5 +47,6 @@ func FuzzCSV(f *testing.F) {
 
 func FuzzJSON(f *testing.F) {
 	fuzzReader(f, "f.json", []with{nil, {"skip_bad_rows": "true"}, {"all_varchar": "true"}},
-		"{\"a\":1,\"b\":\"\\u00e9\\n\"}\n{\"b\":null,\"a\":-2.5e3}\n", `[{"a":{"b":[1,true]}},{"a":NaN,"c":"2024-03-04T05:06:07Z"}]`, "[1,2]\n[3]\n")
+		"{\"a\":1,\"b\":\"\\u00e9\\n\"}\n{\"b\":null,\"a\":-2.5e3}\n", `[{"a":{"b":[1,true]}},{"a":NaN,"c":"2024-03-04T05:06:07Z"}]`, "[1,2]\n[3]\n",
+		strings.Repeat(`{"a": 1, "b": "x", "c": null}`+"\n", 4))
 }

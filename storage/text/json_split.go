@@ -29,6 +29,8 @@ type jsonSplitter struct {
 	serial int
 	rows   int
 	bad    int
+	// varied is set once the rows are known not to be uniform, and begun after the first of them.
+	varied, begun bool
 }
 
 type jsonKey struct {
@@ -45,7 +47,7 @@ type jsonKey struct {
 type lead struct {
 	size         int
 	words, masks [3]uint64
-	rest         []byte
+	text         []byte
 }
 
 func (l *lead) set(text []byte) {
@@ -55,11 +57,12 @@ func (l *lead) set(text []byte) {
 		l.words[i/8] |= uint64(c) << (i % 8 * 8)
 		l.masks[i/8] |= 0xff << (i % 8 * 8)
 	}
-	l.rest = append(l.rest[:0], text[len(head):]...)
+	l.text = append(l.text[:0], text...)
 }
 
 func (s *jsonSplitter) load(data []byte, final bool) error {
 	s.data, s.size, s.final, s.at = data[:len(data)+padding], len(data), final, 0
+	s.varied = s.varied || s.wanted != nil || bytes.Contains(data, []byte(`\`+keyEnd))
 	return nil
 }
 
@@ -74,7 +77,7 @@ func (s *jsonSplitter) next(limit int) (rows, end int, err error) {
 		known := len(s.keys)
 		end, err := s.row(s.at)
 		if err == nil {
-			s.rows, s.at = s.rows+1, end
+			s.rows, s.at, s.begun = s.rows+1, end, true
 			continue
 		}
 		s.forgetRow(known)
@@ -145,11 +148,13 @@ func (s *jsonSplitter) object(i int) (_ int, err error) {
 	for last := &s.first; ; {
 		key, l, text := last.next, &last.lead, data[i:i+24]
 		if key != nil && (load(text, 0)^l.words[0])&l.masks[0]|(load(text, 8)^l.words[1])&l.masks[1]|(load(text, 16)^l.words[2])&l.masks[2] == 0 &&
-			(l.size <= 24 || bytes.HasPrefix(data[i+24:], l.rest)) && data[i+l.size] > ' ' {
+			(l.size <= 24 || bytes.HasPrefix(data[i:], l.text)) && data[i+l.size] > ' ' {
 			i += l.size
 		} else if data[i] == '}' {
+			s.varied = s.varied || key != nil
 			return i + 1, nil
 		} else if key, i, err = s.unforeseen(last, i); key == nil {
+			s.varied = s.varied || err == nil && (last.next != nil || last == &s.first)
 			return i, err
 		}
 		if key.serial == serial {
@@ -164,6 +169,8 @@ func (s *jsonSplitter) object(i int) (_ int, err error) {
 		default:
 			if end = skipValue(data, i, 0); c == 'n' && end > 0 {
 				i = end
+			} else if opensNested(c) {
+				s.varied = true
 			}
 		}
 		if end < 0 {
@@ -190,6 +197,8 @@ func (s *jsonSplitter) unforeseen(last *jsonKey, from int) (*jsonKey, int, error
 	quoted, value := skipKey(s.data, i)
 	if value < 0 {
 		return nil, 0, s.wrongAt(^value)
+	} else if value >= s.size {
+		return nil, 0, s.wrongAt(value)
 	}
 	key := s.byName[string(quoted[1:len(quoted)-1])]
 	if key == nil || bytes.IndexByte(quoted, '\\') >= 0 {
@@ -198,7 +207,7 @@ func (s *jsonSplitter) unforeseen(last *jsonKey, from int) (*jsonKey, int, error
 			return nil, 0, err
 		}
 	}
-	last.next = key
+	last.next, s.varied = key, s.varied || s.begun
 	last.lead.set(s.data[from:value])
 	return key, value, nil
 }
@@ -230,9 +239,15 @@ func (s *jsonSplitter) forgetRow(known int) {
 		delete(s.byName, key.name)
 		vector.Free(s.arena, asWords(key.spans))
 	}
-	s.keys, s.first.next = s.keys[:known], nil
+	dropped := known < len(s.keys)
+	if s.keys = s.keys[:known]; dropped {
+		s.first.next = nil
+	}
 	for _, key := range s.keys {
-		if key.next = nil; key.spans != nil {
+		if dropped {
+			key.next = nil
+		}
+		if key.spans != nil {
 			key.spans[s.rows] = span{}
 		}
 	}

@@ -19,6 +19,7 @@ type part struct {
 	Encoding   string
 	Dialect    dialect
 	Columns    []partColumn
+	Slots      []slot // set if the rows are uniform JSON
 }
 
 type partColumn struct {
@@ -100,8 +101,12 @@ func (p *part) decode(ctx context.Context, arena *vector.Arena, text *content, t
 			}
 		}
 	}
-	split, convert, rows := newSplitter(&p.Dialect, arena, keys), newConverter(&p.Dialect, arena), 0
-	w := walker{ctx: ctx, arena: arena, text: text, split: split, maxRow: limits.row}
+	var split splitter = &uniformSplitter{slots: p.Slots, arena: arena}
+	if len(p.Slots) == 0 {
+		split = newExplorer(&p.Dialect, arena, keys)
+	}
+	convert, rows := newConverter(&p.Dialect, arena), 0
+	w := walker{ctx: ctx, arena: arena, text: text, split: split, maxRow: int(p.End - p.Start)}
 	_, err := w.walk(p.Start, p.End, p.End, func(b *batch) error {
 		if rows += b.rows; b.rows == 0 {
 			return nil

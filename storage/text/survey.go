@@ -25,6 +25,7 @@ type column struct {
 type extent struct {
 	start, end int64
 	rows       int
+	slots      []slot // set if they are uniform JSON
 }
 
 // piece is the survey of the rows from start to end.
@@ -218,7 +219,7 @@ func (s *surveyor) likelyStart(from, limit int64) (int64, bool) {
 func (s *surveyor) survey(start, limit int64, maxRow int) (*piece, error) {
 	arena := vector.NewArena(s.budget)
 	defer arena.Close()
-	split := newSplitter(&s.dialect, arena, nil)
+	split := newExplorer(&s.dialect, arena, nil)
 	w := walker{ctx: s.ctx, arena: arena, text: s.text, split: split, maxRow: maxRow}
 	p, o := &piece{start: start}, observer{dialect: &s.dialect}
 	run := extent{start: start}
@@ -244,6 +245,12 @@ func (s *surveyor) survey(start, limit int64, maxRow int) (*piece, error) {
 	}
 	if run.rows > 0 {
 		p.extents = append(p.extents, run)
+	}
+	if rows, ok := split.(*jsonSplitter); ok {
+		slots := rows.uniformSlots()
+		for i := range p.extents {
+			p.extents[i].slots = slots
+		}
 	}
 	p.end, p.skipped = end, split.skipped()
 	return p, nil

@@ -65,19 +65,23 @@ type splitter interface {
 	// next takes up to batchRows whole rows that start before limit. It
 	// returns their number, and where in the data the row after them starts.
 	next(limit int) (rows, end int, err error)
-	// cells returns a column of those rows, which lasts until the next call.
-	cells(column int) []span
-	// find is cells for a column as a survey described it.
+	// find returns a column of those rows, which lasts until the next call.
 	find(column *partColumn) []span
-	// width is the number of columns so far, and key the name that JSON gave to one.
+}
+
+// An explorer is a splitter that can be used on rows of which nothing is known yet.
+type explorer interface {
+	splitter
+	// width is the number of columns so far, key the name that JSON gave to one, and cells is find by number.
 	width() int
 	key(column int) string
+	cells(column int) []span
 	// skipped counts the bad rows so far.
 	skipped() int
 }
 
-// newSplitter returns a splitter. keys, unless it is nil, has all that find will be asked for.
-func newSplitter(d *dialect, arena *vector.Arena, keys map[string]bool) splitter {
+// newExplorer returns a splitter for any rows. keys, unless it is nil, has all that find will be asked for.
+func newExplorer(d *dialect, arena *vector.Arena, keys map[string]bool) explorer {
 	if d.JSON {
 		return &jsonSplitter{dialect: d, arena: arena, byName: map[string]*jsonKey{}, wanted: keys}
 	}

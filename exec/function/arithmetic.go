@@ -9,7 +9,7 @@ import (
 
 var arithmeticFunctions = []*Function{
 	{
-		Name: "divide", Usage: "x, y",
+		Name: "divide", Aliases: []string{"try_divide"}, Usage: "x, y",
 		Doc:     "The operator `/`. Gives a DOUBLE, or NULL when y is zero.",
 		Example: Example{"7 / 2", "3.5"},
 		takes:   []parameter{floatParam, floatParam},
@@ -30,7 +30,7 @@ var arithmeticFunctions = []*Function{
 		plan:    planMod,
 	},
 	{
-		Name: "negate", Usage: "x",
+		Name: "negate", Aliases: []string{"negative"}, Usage: "x",
 		Doc:     "The operator `-` before a number.",
 		Example: Example{"negate(2.50)", "-2.50"},
 		takes:   []parameter{numberParam},
@@ -44,7 +44,7 @@ var arithmeticFunctions = []*Function{
 		plan:    signChange{}.plan,
 	},
 	{
-		Name: "sign", Usage: "x",
+		Name: "sign", Aliases: []string{"signum"}, Usage: "x",
 		Doc:     "-1, 0 or 1 as x is below, at or above zero.",
 		Example: Example{"sign(-0.2)", "-1"},
 		takes:   []parameter{numberParam},

@@ -69,8 +69,37 @@ func daysSinceMonday(days int64) int64 {
 
 func dayOfYear(days int64) int64 { return days - firstOfMonth(yearOf(days), 1) + 1 }
 
-// isoWeek counts a week in the year that holds its Thursday.
-func isoWeek(days int64) int64 { return (dayOfYear(days-daysSinceMonday(days)+3) + 6) / 7 }
+// weekMode is a way of numbering weeks, from 0 to 7, as MySQL's WEEK takes it.
+type weekMode int64
+
+const (
+	fromMonday weekMode = 1 << iota // or else from Sunday
+	fromOne                         // days before week 1 are in the year before, and not in week 0
+	otherStart                      // swaps the two rules for where week 1 is
+
+	isoWeeks = fromMonday | fromOne
+)
+
+// firstWeek returns the day on which week 1 begins. That is the first week with four
+// days in the year if weeks begin on Monday, and the first whole one otherwise.
+func (m weekMode) firstWeek(year int64) int64 {
+	within := firstOfMonth(year, 1) + 6
+	if (m&fromMonday == 0) != (m&otherStart == 0) {
+		within -= 3
+	}
+	return within - daysSinceMonday(within+boolInt(m&fromMonday == 0))
+}
+
+// week returns the week that holds a day, and the year that the week is counted in.
+func (m weekMode) week(days int64) (year, week int64) {
+	year = yearOf(days)
+	start := m.firstWeek(year)
+	if m&fromOne != 0 && (days < start || days-start >= 52*7 && days >= m.firstWeek(year+1)) {
+		year += 1 - 2*boolInt(days < start)
+		start = m.firstWeek(year)
+	}
+	return year, (days - start + 7) / 7
+}
 
 // ticksPerSecond returns how many units of a TIME, DATETIME or TIMESTAMP make a second.
 func ticksPerSecond(t vector.Type) int64 { return vector.Pow10(int(t.Scale)).Int64() }

@@ -17,11 +17,15 @@ var spelledValues = []string{
 	"-9223372036854775808", "9223372036854775807", "18446744073709551615", "-9999999999999999999999999999.9999999999",
 	"99999999999999999999999999999999999999", "0001-01-01", "1677-09-22", "1969-12-31 23:59:59.999999", "2024-02-29",
 	"9999-12-31 23:59:59", "23:59:59", "", " a ", "añb", "month", "hour",
+	`[1, "a", null, [2.5]]`, `{"a": {"b": [1]}, "c": null}`, "[3,1,2]", "$.a", "$[0]", "%Y-%m-%d %H", "%s", "UTC", "3 days", "one",
 }
 
 // samples has, for each type, every spelled value that it holds.
 var sampleTypes, samples = func() (types []vector.Type, samples map[vector.Type][]vector.Value) {
-	types = []vector.Type{vector.NullType, vector.DecimalType(4, 2), vector.DecimalType(18, 0), vector.DecimalType(38, 0), vector.DecimalType(38, 10), vector.DecimalType(38, 38)}
+	types = []vector.Type{vector.NullType, vector.DecimalType(4, 2), vector.DecimalType(18, 0), vector.DecimalType(38, 0), vector.DecimalType(38, 10), vector.DecimalType(38, 38),
+		vector.JSONType, vector.ListOf(vector.IntType), vector.StructOf(vector.Schema{{Name: "a", Type: vector.JSONType}}),
+		vector.TimestampType.InZone(must(vector.LoadZone("America/New_York"))),
+	}
 	for _, t := range typeNames {
 		types = append(types, t)
 	}
@@ -43,9 +47,12 @@ func TestFunctionsKeepTheirContracts(t *testing.T) {
 	for _, f := range function.All() {
 		random, resolved := rand.New(rand.NewPCG(1, 1)), 0
 		for try := 0; try < 20000 && resolved < 150; try++ {
-			args := make([]function.Arg, random.IntN(4))
+			args := make([]function.Arg, random.IntN(4+try%4))
 			for i := range args {
-				if args[i].Type = pick(random, sampleTypes); args[i].Type != vector.NullType && random.IntN(3) == 0 {
+				if args[i].Type = pick(random, sampleTypes); random.IntN(4) == 0 {
+					args[i].Type = vector.TextType
+				}
+				if args[i].Type != vector.NullType && random.IntN(3) == 0 {
 					args[i].Constant = new(pick(random, samples[args[i].Type]))
 				}
 			}

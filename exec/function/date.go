@@ -1,10 +1,9 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
-	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 	"github.com/volleysql/volley/vector/kernel"
 )
@@ -51,7 +50,7 @@ var dateFunctions = []*Function{
 		plan:    always(vector.BigIntType, total, totalBinary(func(end, start int64) int64 { return end - start })),
 	},
 	{
-		Name: "date_trunc", Usage: "unit, date",
+		Name: "date_trunc", Aliases: []string{"datetrunc"}, Usage: "unit, date",
 		Doc:     "The start of the " + truncationUnits + " that holds date, in the same type. Weeks begin on Monday.",
 		Example: Example{"date_trunc('quarter', DATE '2024-05-17')", "2024-04-01"},
 		takes:   []parameter{textParam, momentParam},
@@ -65,6 +64,59 @@ var dateFunctions = []*Function{
 		plan: always(vector.DateType, total, totalUnary(func(days int64) int64 {
 			year, month, _ := civil(days)
 			return firstOfMonth(year, month+1) - 1
+		})),
+	},
+	{
+		Name: "next_day", Usage: "date, name",
+		Doc:     "The first later DATE that falls on the named day of the week. Two letters of the name are enough.",
+		Example: Example{"next_day('2024-06-02', 'TU')", "2024-06-04"},
+		takes:   []parameter{dateParam, textParam},
+		plan:    always(vector.DateType, fallible, binaryKernel(nextDay)),
+	},
+	{
+		Name: "time_bucket", Usage: "width, date[, origin]",
+		Doc:     "The start of the bucket that holds date, for a width such as `INTERVAL 15 MINUTE` or `'3 months'`. Buckets are counted on the wall clock from origin, which is 2000-01-03, a Monday, or 2000-01-01 for months.",
+		Example: Example{"time_bucket('15 minutes', '2024-03-01 17:44:09')", "2024-03-01 17:30:00"},
+		takes:   []parameter{textParam, momentParam, momentParam}, optional: 1,
+		plan: planTimeBucket,
+	},
+	{
+		Name: "addtime", Usage: "datetime, duration",
+		Doc:     "Adds a TIME, or text such as '-1 02:30:00' with days and a sign.",
+		Example: Example{"addtime('2024-03-01 23:00:00', '1:30:00')", "2024-03-02 00:30:00"},
+		takes:   []parameter{timeOrMomentParam, textParam},
+		plan:    planAddTime(1),
+	},
+	{
+		Name: "subtime", Usage: "datetime, duration",
+		Doc:     "Like `addtime`, backwards.",
+		Example: Example{"subtime(TIME '12:00:00', '0:00:01')", "11:59:59"},
+		takes:   []parameter{timeOrMomentParam, textParam},
+		plan:    planAddTime(-1),
+	},
+	{
+		Name: "timediff", Usage: "end, start",
+		Doc:     "The TIME from start to end, which must be less than a day and not negative.",
+		Example: Example{"timediff('2024-03-02 00:30:00', '2024-03-01 23:00:00')", "01:30:00"},
+		takes:   []parameter{timeOrMomentParam, timeOrMomentParam},
+		plan:    planTimeDiff,
+	},
+	{
+		Name: "period_add", Usage: "period, months",
+		Doc:     "Adds months to a period written as YYYYMM or YYMM.",
+		Example: Example{"period_add(202411, 3)", "202502"},
+		takes:   []parameter{integerParam, integerParam},
+		plan:    always(vector.BigIntType, fallible, binaryKernel(addToPeriod)),
+	},
+	{
+		Name: "period_diff", Usage: "end, start",
+		Doc:     "The months between two periods.",
+		Example: Example{"period_diff(202502, 202411)", "3"},
+		takes:   []parameter{integerParam, integerParam},
+		plan: always(vector.BigIntType, fallible, binaryKernel(func(end, start int64) (int64, error) {
+			last, err := periodMonths(end)
+			first, otherErr := periodMonths(start)
+			return last - first, cmp.Or(err, otherErr)
 		})),
 	},
 }
@@ -141,39 +193,30 @@ func moveDate(t vector.Type, units string, move func(days, count int64) int64) K
 
 const truncationUnits = "year, quarter, month, week, day, hour, minute, second, millisecond or microsecond"
 
-var clockUnits = map[string]int64{
-	"hour": microsPerHour, "minute": microsPerMinute, "second": microsPerSecond, "millisecond": 1000, "microsecond": 1,
-}
-
-var calendarUnits = map[string]func(days int64) int64{
-	"year":    startOfMonths(12),
-	"quarter": startOfMonths(3),
-	"month":   startOfMonths(1),
-	"week":    func(days int64) int64 { return days - daysSinceMonday(days) },
-	"day":     sameCount,
-}
-
 func sameCount(count int64) int64 { return count }
 
 func startOfMonths(span int64) func(days int64) int64 {
 	return func(days int64) int64 {
 		year, month, _ := civil(days)
-		return firstOfMonth(year, month-(month-1)%span)
+		_, extra := floorDiv(year*12+month-1, span)
+		return firstOfMonth(year, month-extra)
 	}
 }
 
 func planDateTrunc(args []Arg) (*Overload, error) {
-	text, ok := args[0].literalText()
-	if !ok {
-		return nil, sqlerr.New(sqlerr.WrongArguments, "the unit of date_trunc must be a constant, such as 'month'")
+	unit, length, err := unitOf("date_trunc", args[0])
+	if err != nil {
+		return nil, err
 	}
-	t, unit := args[1].Type, strings.TrimSuffix(strings.ToLower(text), "s")
-	step, start := ticksPerDay(t), calendarUnits[unit]
-	if micros, ok := clockUnits[unit]; ok {
-		step, start = max(micros*ticksPerMicro(t), 1), sameCount
-	}
-	if start == nil {
-		return nil, sqlerr.New(sqlerr.WrongArguments, "date_trunc has no unit %s: use %s", describe(vector.TextType, *args[0].Constant), truncationUnits)
+	t := args[1].Type
+	step, start := ticksPerDay(t), sameCount
+	switch {
+	case length.months > 0:
+		start = startOfMonths(length.months)
+	case length.micros > microsPerDay:
+		start = func(days int64) int64 { return days - daysSinceMonday(days) }
+	case length.micros < microsPerDay:
+		step = max(length.micros*ticksPerMicro(t), 1)
 	}
 	truncate := func(x int64) (int64, bool) {
 		count, _ := floorDiv(x, step)

@@ -1,6 +1,10 @@
 package function
 
-import "github.com/volleysql/volley/vector"
+import (
+	"strings"
+
+	"github.com/volleysql/volley/vector"
+)
 
 var datePartFunctions = []*Function{
 	{
@@ -25,11 +29,14 @@ var datePartFunctions = []*Function{
 		plan:    always(vector.IntType, total, months),
 	},
 	{
-		Name: "week", Aliases: []string{"weekofyear"}, Usage: "date",
-		Doc:     "The ISO week, from 1 to 53. Weeks begin on Monday, and week 1 holds the year's first Thursday.",
+		Name: "week", Aliases: []string{"weekofyear"}, Usage: "date[, mode]",
+		Doc:     "The ISO week, from 1 to 53. Weeks begin on Monday, and week 1 holds the year's first Thursday. A mode from 0 to 7 counts as in MySQL.",
 		Example: Example{"week('2021-01-03')", "53"},
-		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(isoWeek)),
+		takes:   []parameter{dateParam, integerParam}, optional: 1,
+		plan: planWeek(func(days int64, mode weekMode) int64 {
+			_, week := mode.week(days)
+			return week
+		}),
 	},
 	{
 		Name: "day", Aliases: []string{"dayofmonth"}, Usage: "date",
@@ -93,6 +100,95 @@ var datePartFunctions = []*Function{
 		Example: Example{"date('2024-03-01 17:45:09')", "2024-03-01"},
 		takes:   []parameter{dateParam},
 		plan:    always(vector.DateType, total, identity),
+	},
+	{
+		Name: "time", Usage: "datetime",
+		Doc:     "The TIME, without the date.",
+		Example: Example{"time('2024-03-01 17:45:09')", "17:45:09"},
+		takes:   []parameter{timeParam},
+		plan:    func(args []Arg) (*Overload, error) { return overloadOf(args[0].Type, total, identity), nil },
+	},
+	{
+		Name: "weekday", Usage: "date",
+		Doc:     "The day of the week, from 0 for Monday to 6 for Sunday.",
+		Example: Example{"weekday('2024-06-02')", "6"},
+		takes:   []parameter{dateParam},
+		plan:    always(vector.IntType, total, totalUnary(daysSinceMonday)),
+	},
+	{
+		Name: "dayname", Usage: "date",
+		Doc:     "The English name of the day of the week.",
+		Example: Example{"dayname('2024-06-02')", "Sunday"},
+		takes:   []parameter{dateParam},
+		plan:    always(vector.TextType, total, totalUnary(func(days int64) string { return dayNames[daysSinceMonday(days+1)] })),
+	},
+	{
+		Name: "monthname", Usage: "date",
+		Doc:     "The English name of the month.",
+		Example: Example{"monthname('2024-06-02')", "June"},
+		takes:   []parameter{dateParam},
+		plan: always(vector.TextType, total, totalUnary(func(days int64) string {
+			_, month, _ := civil(days)
+			return monthNames[min(max(month, 1), 12)-1]
+		})),
+	},
+	{
+		Name: "yearweek", Usage: "date[, mode]",
+		Doc:     "100 times the year in which the week is counted, plus the week.",
+		Example: Example{"yearweek('2021-01-03')", "202053"},
+		takes:   []parameter{dateParam, integerParam}, optional: 1,
+		plan: planWeek(func(days int64, mode weekMode) int64 {
+			year, week := (mode | fromOne).week(days)
+			return year*100 + week
+		}),
+	},
+	{
+		Name: "isoyear", Aliases: []string{"yearofweek"}, Usage: "date",
+		Doc:     "The year in which the ISO week is counted.",
+		Example: Example{"isoyear('2021-01-03')", "2020"},
+		takes:   []parameter{dateParam},
+		plan: always(vector.IntType, total, totalUnary(func(days int64) int64 {
+			year, _ := isoWeeks.week(days)
+			return year
+		})),
+	},
+	{
+		Name: "decade", Usage: "date",
+		Doc:     "The year without its last digit.",
+		Example: Example{"decade('2024-06-02')", "202"},
+		takes:   []parameter{dateParam},
+		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return yearOf(days) / 10 })),
+	},
+	{
+		Name: "century", Usage: "date",
+		Doc:     "The century. The 21st began in 2001.",
+		Example: Example{"century('2000-12-31')", "20"},
+		takes:   []parameter{dateParam},
+		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return (yearOf(days) + 99) / 100 })),
+	},
+	{
+		Name: "millennium", Usage: "date",
+		Doc:     "The millennium. The third began in 2001.",
+		Example: Example{"millennium('2001-01-01')", "3"},
+		takes:   []parameter{dateParam},
+		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return (yearOf(days) + 999) / 1000 })),
+	},
+	{
+		Name: "days_in_month", Usage: "date",
+		Doc:     "The number of days in the month.",
+		Example: Example{"days_in_month('2024-02-10')", "29"},
+		takes:   []parameter{dateParam},
+		plan: always(vector.IntType, total, totalUnary(func(days int64) int64 {
+			year, month, _ := civil(days)
+			return daysInMonth(year, month)
+		})),
+	},
+	{
+		Name: "millisecond", Usage: "time",
+		Doc:     "The milliseconds since the minute began, as in DuckDB.",
+		Example: Example{"millisecond('17:45:09.75')", "9750"},
+		takes:   []parameter{timeParam},
+		plan:    planClockPart(1000, 60_000),
 	},
 }
 
@@ -158,4 +254,15 @@ func planClockPart(micros, cycle int64) planner {
 		unit := micros * ticksPerMicro(args[0].Type)
 		return overloadOf(vector.IntType, total, totalUnary(func(ticks int64) int64 { return ticks / unit % cycle })), nil
 	}
+}
+
+var (
+	dayNames   = strings.Fields("Sunday Monday Tuesday Wednesday Thursday Friday Saturday")
+	monthNames = strings.Fields("January February March April May June July August September October November December")
+)
+
+func planWeek(number func(days int64, mode weekMode) int64) planner {
+	return always(vector.IntType, total, rowKernel(func(args []*vector.Vector, i int) (int64, error) {
+		return number(ints(args[0])[i], weekMode(optionalAt(args, 1, i, int64(isoWeeks)))), nil
+	}))
 }

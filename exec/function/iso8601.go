@@ -41,21 +41,34 @@ func (r *isoReader) date() (days int64) {
 
 // clock reads a time of day, cutting its fraction of a second to scale digits.
 func (r *isoReader) clock(scale int) (seconds, fraction int64) {
-	seconds = r.number(1, 2, 0, 23) * 3600
+	hour := r.number(1, 2, 0, 23)
+	seconds, fraction = r.afterHour(scale)
+	return hour*3600 + seconds, fraction
+}
+
+// afterHour is clock from the first colon on.
+func (r *isoReader) afterHour(scale int) (seconds, fraction int64) {
 	r.require(r.skip(":"))
-	seconds += r.number(2, 2, 0, 59) * 60
-	if !r.skip(":") {
-		return seconds, 0
+	seconds = r.number(2, 2, 0, 59) * 60
+	if r.skip(":") {
+		if seconds += r.number(2, 2, 0, 59); r.skip(".") {
+			fraction = r.fraction(scale)
+		}
 	}
-	seconds += r.number(2, 2, 0, 59)
-	if !r.skip(".") {
-		return seconds, 0
+	return seconds, fraction
+}
+
+// fraction reads the digits after a point, as a count of 10^-scale.
+func (r *isoReader) fraction(scale int) (ticks int64) {
+	digits, rest := cutDigits(r.rest)
+	r.require(digits != "")
+	for i := range scale {
+		if ticks *= 10; i < len(digits) {
+			ticks += int64(digits[i] - '0')
+		}
 	}
-	var n numeral
-	n.fraction, r.rest = cutDigits(r.rest)
-	r.require(n.fraction != "")
-	ticks, _, _ := n.magnitude(scale)
-	return seconds, ticks.Int64()
+	r.rest = rest
+	return ticks
 }
 
 // offset reads the zone, if there is one, as seconds east of UTC.
@@ -67,7 +80,7 @@ func (r *isoReader) offset() (seconds int64) {
 		return 0
 	}
 	seconds = r.number(2, 2, 0, 23) * 3600
-	if r.skip(":") || r.rest != "" {
+	if r.skip(":") || r.rest != "" && r.rest[0]-'0' <= 9 {
 		seconds += r.number(2, 2, 0, 59) * 60
 	}
 	if r.skip(":") { // as in local mean times

@@ -163,6 +163,35 @@ var jsonFunctions = []*Function{
 		takes:   []parameter{jsonParam, jsonParam},
 		plan:    always(vector.BoolType, fallible, binaryKernel(overlapsJSON)),
 	},
+	{
+		Name: "json_memberof", Usage: "x, json",
+		Doc:     "The operator `MEMBER OF`. Whether x is an element of an array.",
+		Example: Example{"2 MEMBER OF ('[1, 2]')", "true"},
+		takes:   []parameter{anyParam, jsonParam},
+		plan: func(args []Arg) (*Overload, error) {
+			t := args[0].Type
+			return overloadOf(vector.BoolType, fallible, rowKernel(func(args []*vector.Vector, i int) (int64, error) {
+				position, err := positionIn(asArray(texts(args[1])[i]), string(AppendJSON(nil, t, args[0].Value(i))))
+				return min(position, 1), err
+			})), nil
+		},
+	},
+	{
+		Name: "json_search", Usage: "json, 'one' or 'all', pattern",
+		Doc:     "The path of the first string that matches a LIKE pattern, or of all of them. NULL if there is none.",
+		Example: Example{`json_search('{"a": ["x", "yz"]}', 'one', 'y%')`, `"$.a[1]"`},
+		takes:   []parameter{jsonParam, textParam, textParam},
+		plan: func(args []Arg) (*Overload, error) {
+			return planCompiled(args, 2, compileLike, vector.JSONType, partial, searchJSON)
+		},
+	},
+	{
+		Name: "json_pretty", Usage: "json",
+		Doc:     "The value as indented text.",
+		Example: Example{"length(json_pretty('[1]'))", "7"},
+		takes:   []parameter{jsonParam},
+		plan:    always(vector.TextType, fallible, writerKernel(appendIndented)),
+	},
 }
 
 // jsonParts are what the builders of exec/expr state members and comparisons with.
@@ -308,85 +337,4 @@ func listOfMembers(object string, part func(*jsontext.Cursor) string) (string, e
 		list = append(append(list, part(&c)...), ',')
 	}
 	return orNull(vector.View(jsontext.Close(list, ']')), jsontext.KindOf(object) == jsontext.Object)
-}
-
-func containsPaths(paths *memo[jsontext.Path]) Kernel {
-	return rowKernel(func(args []*vector.Vector, i int) (int64, error) {
-		mode := texts(args[1])[i]
-		all := strings.EqualFold(mode, "all")
-		if !all && !strings.EqualFold(mode, "one") {
-			return 0, badArgument("json_contains_path takes 'one' or 'all', not %s", quoted(mode))
-		}
-		for at := 2; at < len(args); at++ {
-			_, err := extract(texts(args[0])[i], paths, args[at:at+1], i)
-			if err != nil && !errors.Is(err, errNull) {
-				return 0, err
-			}
-			if found := err == nil; found != all {
-				return boolInt(found), nil
-			}
-		}
-		return boolInt(all), nil
-	})
-}
-
-func containsJSON(whole, part string, depth int) (bool, error) {
-	kind, partKind := jsontext.KindOf(whole), jsontext.KindOf(part)
-	switch {
-	case depth > jsontext.MaxDepth:
-		return false, depthError(errTooDeep)
-	case kind == jsontext.Object && partKind == jsontext.Object:
-		for c := jsontext.Members(part); c.Next(); {
-			member, ok := jsontext.Member(whole, jsontext.Unquote(c.Key))
-			if !ok {
-				return false, nil
-			}
-			if has, err := containsJSON(member, c.Value, depth+1); !has {
-				return false, err
-			}
-		}
-		return true, nil
-	case kind != jsontext.Array:
-		return sameJSON(whole, part)
-	}
-	for wanted := jsontext.Elements(asArray(part)); wanted.Next(); {
-		has := false
-		for c := jsontext.Elements(whole); !has && c.Next(); {
-			if jsontext.KindOf(c.Value) != jsontext.KindOf(wanted.Value) {
-				continue
-			}
-			var err error
-			if has, err = containsJSON(c.Value, wanted.Value, depth+1); err != nil {
-				return false, err
-			}
-		}
-		if !has {
-			return false, nil
-		}
-	}
-	return true, nil
-}
-
-func asArray(value string) string {
-	if jsontext.KindOf(value) == jsontext.Array {
-		return value
-	}
-	return "[" + value + "]"
-}
-
-func overlapsJSON(a, b string) (int64, error) {
-	if jsontext.KindOf(a) != jsontext.Object || jsontext.KindOf(b) != jsontext.Object {
-		a, b = asArray(a), asArray(b)
-	}
-	for x := jsontext.Children(a); x.Next(); {
-		for y := jsontext.Children(b); y.Next(); {
-			if jsontext.Unquote(x.Key) != jsontext.Unquote(y.Key) {
-				continue
-			}
-			if same, err := sameJSON(x.Value, y.Value); same || err != nil {
-				return 1, err
-			}
-		}
-	}
-	return 0, nil
 }

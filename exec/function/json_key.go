@@ -11,8 +11,8 @@ import (
 // appendSortKey appends bytes that compare as JSON values do: by kind, and then numbers by
 // value, strings by text, arrays element by element, and objects whatever their members' order.
 func appendSortKey(dst []byte, value string) ([]byte, error) {
-	if len(value) > jsontext.MaxDepth && jsontext.Depth(value) > jsontext.MaxDepth+1 {
-		return nil, depthError(errTooDeep)
+	if err := checkDepth(value); err != nil {
+		return nil, err
 	}
 	return appendValueKey(dst, strings.TrimSpace(value)), nil
 }
@@ -73,4 +73,12 @@ func sameJSON(a, b string) (bool, error) {
 	}
 	y, err := appendSortKey(second[:0], b)
 	return string(x) == string(y), err
+}
+
+// checkDepth guards a recursive walk. Values that were built or read from a file have not been through a cast.
+func checkDepth(value string) error {
+	if len(value) > jsontext.MaxDepth && jsontext.Depth(value) > jsontext.MaxDepth+1 {
+		return depthError(errTooDeep)
+	}
+	return nil
 }

@@ -40,13 +40,7 @@ var mathFunctions = []*Function{
 		Doc:     "e raised to the power x.",
 		Example: Example{"round(exp(1), 5)", "2.71828"},
 		takes:   []parameter{floatParam},
-		plan: always(vector.DoubleType, fallible, unaryKernel(func(x float64) (float64, error) {
-			result := math.Exp(x)
-			if !isFinite(result) && isFinite(x) {
-				return 0, outOfRange(fmt.Sprintf("exp(%v)", x), vector.DoubleType)
-			}
-			return result, nil
-		})),
+		plan:    planGrowing("exp", math.Exp),
 	},
 	{
 		Name: "ln", Usage: "x",
@@ -91,6 +85,78 @@ var mathFunctions = []*Function{
 			return eachRow(out, nil, n, func(int) (float64, error) { return rand.Float64(), nil })
 		}),
 	},
+	{
+		Name:    "e",
+		Doc:     "The base of the natural logarithm.",
+		Example: Example{"e()", "2.718281828459045"},
+		plan:    planConstant(math.E),
+	},
+	{
+		Name: "cbrt", Usage: "x",
+		Doc:     "The cube root.",
+		Example: Example{"cbrt(-27)", "-3"},
+		takes:   []parameter{floatParam},
+		plan:    planReal(math.Cbrt),
+	},
+	{
+		Name: "hypot", Usage: "x, y",
+		Doc:     "The distance from the origin to the point (x, y).",
+		Example: Example{"hypot(3, 4)", "5"},
+		takes:   []parameter{floatParam, floatParam},
+		plan:    always(vector.DoubleType, total, totalBinary(math.Hypot)),
+	},
+	{
+		Name: "expm1", Usage: "x",
+		Doc:     "`exp(x) - 1`, without losing digits near zero.",
+		Example: Example{"expm1(0)", "0"},
+		takes:   []parameter{floatParam},
+		plan:    planGrowing("expm1", math.Expm1),
+	},
+	{
+		Name: "log1p", Usage: "x",
+		Doc:     "`ln(1 + x)`, without losing digits near zero.",
+		Example: Example{"log1p(0)", "0"},
+		takes:   []parameter{floatParam},
+		plan:    planGrowing("log1p", math.Log1p),
+	},
+	{
+		Name: "gamma", Usage: "x",
+		Doc:     "The gamma function, which is the factorial of x - 1.",
+		Example: Example{"gamma(5)", "24"},
+		takes:   []parameter{floatParam},
+		plan:    planGrowing("gamma", math.Gamma),
+	},
+	{
+		Name: "lgamma", Usage: "x",
+		Doc:     "The natural logarithm of the magnitude of `gamma(x)`.",
+		Example: Example{"lgamma(2)", "0"},
+		takes:   []parameter{floatParam},
+		plan: planGrowing("lgamma", func(x float64) float64 {
+			log, _ := math.Lgamma(x)
+			return log
+		}),
+	},
+	{
+		Name: "isnan", Usage: "x",
+		Doc:     "Whether x is NaN.",
+		Example: Example{"isnan('NaN')", "true"},
+		takes:   []parameter{floatParam},
+		plan:    planFloatTest(math.IsNaN),
+	},
+	{
+		Name: "isinf", Usage: "x",
+		Doc:     "Whether x is infinite.",
+		Example: Example{"isinf('-inf')", "true"},
+		takes:   []parameter{floatParam},
+		plan:    planFloatTest(func(x float64) bool { return math.IsInf(x, 0) }),
+	},
+	{
+		Name: "isfinite", Usage: "x",
+		Doc:     "Whether x is neither.",
+		Example: Example{"isfinite(1e308)", "true"},
+		takes:   []parameter{floatParam},
+		plan:    planFloatTest(isFinite),
+	},
 }
 
 func planLogarithm(log func(float64) float64) planner {
@@ -116,4 +182,8 @@ func logToBase(base, x float64) float64 {
 		return whole
 	}
 	return log
+}
+
+func planFloatTest(test func(float64) bool) planner {
+	return always(vector.BoolType, total, totalUnary(func(x float64) int64 { return boolInt(test(x)) }))
 }

@@ -42,19 +42,27 @@ type Group struct {
 type planner func(args []Arg) (*Overload, error)
 
 var groups = []Group{
-	{"Arithmetic", arithmeticFunctions},
+	{"Arithmetic", slices.Concat(arithmeticFunctions, countingFunctions)},
 	{"Rounding", roundingFunctions},
 	{"Mathematics", mathFunctions},
+	{"Trigonometry", trigonometryFunctions},
+	{"Bits", bitFunctions},
 	{"Comparison", comparisonFunctions},
 	{"Parts of text", substringFunctions},
 	{"Searching text", searchFunctions},
-	{"Building text", textFunctions},
+	{"Building text", slices.Concat(textFunctions, editingFunctions, formattingFunctions)},
+	{"Similar text", similarityFunctions},
+	{"Regular expressions", regexpFunctions},
+	{"Encodings", encodingFunctions},
+	{"Hashes", hashingFunctions},
+	{"UUIDs and network addresses", identifierFunctions},
 	{"Parts of dates and times", datePartFunctions},
 	{"Date arithmetic", slices.Concat(dateFunctions, spanFunctions)},
-	{"Bits", bitFunctions},
-	{"Regular expressions", regexpFunctions},
+	{"Dates to and from numbers", epochFunctions},
+	{"Dates to and from text", dateTextFunctions},
 	{"Reading JSON", jsonFunctions},
 	{"Building JSON", jsonBuildingFunctions},
+	{"Lists", listFunctions},
 }
 
 var byName = func() map[string]*Function {
@@ -168,4 +176,17 @@ func neverFailsIf(safe bool) Traits {
 		return NeverFails
 	}
 	return 0
+}
+
+// over plans for arguments of the given types, and asks that they be cast to those.
+func (p planner) over(params ...vector.Type) (*Overload, error) {
+	args := make([]Arg, len(params))
+	for i, t := range params {
+		args[i].Type = t
+	}
+	overload, err := p(args)
+	if err == nil {
+		overload.Params = params
+	}
+	return overload, err
 }

@@ -9,11 +9,14 @@ import (
 
 var searchFunctions = []*Function{
 	{
-		Name: "length", Aliases: []string{"char_length", "character_length"}, Usage: "text",
-		Doc:     "The number of characters, or of bytes in a BLOB.",
+		Name: "length", Aliases: []string{"char_length", "character_length", "len"}, Usage: "text",
+		Doc:     "The number of characters, of bytes in a BLOB, or of elements in a list.",
 		Example: Example{"length('Zürich')", "6"},
-		takes:   []parameter{bytesParam},
+		takes:   []parameter{bytesOrListParam},
 		plan: func(args []Arg) (*Overload, error) {
+			if args[0].Type.Kind == vector.JSON {
+				return planListSize(args)
+			}
 			if args[0].Type.Kind == vector.Binary {
 				return overloadOf(vector.BigIntType, total, byteCounts), nil
 			}
@@ -21,7 +24,7 @@ var searchFunctions = []*Function{
 		},
 	},
 	{
-		Name: "octet_length", Usage: "text",
+		Name: "octet_length", Aliases: []string{"strlen"}, Usage: "text",
 		Doc:     "The number of bytes.",
 		Example: Example{"octet_length('Zürich')", "7"},
 		takes:   []parameter{bytesParam},
@@ -45,14 +48,14 @@ var searchFunctions = []*Function{
 		}),
 	},
 	{
-		Name: "starts_with", Aliases: []string{"startswith"}, Usage: "text, prefix",
+		Name: "starts_with", Aliases: []string{"startswith", "prefix"}, Usage: "text, prefix",
 		Doc:     "Whether text begins with prefix.",
 		Example: Example{"starts_with('lineage', 'line')", "true"},
 		takes:   []parameter{bytesParam, bytesParam},
 		plan:    planTextTest(strings.HasPrefix),
 	},
 	{
-		Name: "ends_with", Aliases: []string{"endswith"}, Usage: "text, suffix",
+		Name: "ends_with", Aliases: []string{"endswith", "suffix"}, Usage: "text, suffix",
 		Doc:     "Whether text ends with suffix.",
 		Example: Example{"ends_with('lineage', 'line')", "false"},
 		takes:   []parameter{bytesParam, bytesParam},
@@ -60,10 +63,37 @@ var searchFunctions = []*Function{
 	},
 	{
 		Name: "contains", Usage: "text, part",
-		Doc:     "Whether part occurs in text.",
+		Doc:     "Whether part occurs in text, or in a list.",
 		Example: Example{"contains('lineage', 'nea')", "true"},
+		takes:   []parameter{bytesOrListParam, anyParam},
+		plan: func(args []Arg) (*Overload, error) {
+			if args[0].Type.Kind == vector.JSON {
+				return planListContains(args)
+			}
+			part, _ := bytesParam.accept(args[1])
+			return planTextTest(func(s, part string) bool { return kernel.Index(s, part) >= 0 }).over(args[0].Type, part)
+		},
+	},
+	{
+		Name: "bit_length", Usage: "text",
+		Doc:     "The number of bits.",
+		Example: Example{"bit_length('ü')", "16"},
+		takes:   []parameter{bytesParam},
+		plan:    always(vector.BigIntType, total, totalUnary(func(s string) int64 { return 8 * int64(len(s)) })),
+	},
+	{
+		Name: "strcmp", Usage: "text, other",
+		Doc:     "-1, 0 or 1 as text sorts before, with or after other.",
+		Example: Example{"strcmp('a', 'b')", "-1"},
 		takes:   []parameter{bytesParam, bytesParam},
-		plan:    planTextTest(func(s, part string) bool { return kernel.Index(s, part) >= 0 }),
+		plan:    always(vector.IntType, total, totalBinary(func(a, b string) int64 { return int64(strings.Compare(a, b)) })),
+	},
+	{
+		Name: "find_in_set", Usage: "part, text",
+		Doc:     "The position of part among the parts of text between commas, or 0.",
+		Example: Example{"find_in_set('b', 'a,b,c')", "2"},
+		takes:   []parameter{textParam, textParam},
+		plan:    always(vector.BigIntType, total, totalBinary(findInSet)),
 	},
 }
 
@@ -83,4 +113,13 @@ func locate(part, s string, start int64) int64 {
 		return 0
 	}
 	return start + charCount(s[:at])
+}
+
+func findInSet(wanted, s string) (position int64) {
+	for part := range strings.SplitSeq(s, ",") {
+		if position++; part == wanted && s != "" {
+			return position
+		}
+	}
+	return 0
 }

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/volleysql/volley/vector"
@@ -84,16 +85,18 @@ var unitSpellings = map[string]string{
 	"yyyy": "year", "yy": "year", "mm": "month", "mon": "month", "dd": "day", "min": "minute", "sec": "second", "centurie": "century",
 }
 
+func unitName(text string) string {
+	name := strings.TrimSuffix(strings.ToLower(text), "s")
+	return cmp.Or(unitSpellings[name], name)
+}
+
 // unitOf returns the name and length of the unit that a constant argument spells.
 func unitOf(function string, arg Arg) (string, span, error) {
 	text, ok := arg.literalText()
 	if !ok {
 		return "", span{}, badArgument("the unit of %s must be a constant, such as 'month'", function)
 	}
-	name := strings.TrimSuffix(strings.ToLower(text), "s")
-	if usual, ok := unitSpellings[name]; ok {
-		name = usual
-	}
+	name := unitName(text)
 	unit, ok := spans[name]
 	if !ok {
 		return "", unit, badArgument("%s has no unit %s: use %s", function, quoted(text), truncationUnits)

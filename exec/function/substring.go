@@ -85,6 +85,22 @@ var substringFunctions = []*Function{
 			return eachRow(out, args, n, func(i int) (string, error) { return splitPart(s[i], separator[i], number[i]), nil })
 		}),
 	},
+	{
+		Name: "btrim", Usage: "text[, characters]",
+		Doc:     "Like `ltrim`, from both ends.",
+		Example: Example{"btrim('[a]', '][')", "a"},
+		takes:   []parameter{textParam, textParam}, optional: 1,
+		plan: planTrim(strings.Trim),
+	},
+	{
+		Name: "substring_index", Usage: "text, separator, count",
+		Doc:     "The text before the separator with the given number, or after it if count is negative and so counts from the end.",
+		Example: Example{"substring_index('a.b.c', '.', -2)", "b.c"},
+		takes:   []parameter{textParam, textParam, integerParam},
+		plan: always(vector.TextType, total, rowKernel(func(args []*vector.Vector, i int) (string, error) {
+			return substringIndex(texts(args[0])[i], texts(args[1])[i], ints(args[2])[i]), nil
+		})),
+	},
 }
 
 func isASCII(s string) bool {
@@ -205,4 +221,26 @@ func splitPart(s, separator string, number int64) string {
 		}
 	}
 	return ""
+}
+
+func substringIndex(s, separator string, count int64) string {
+	if separator == "" || count == 0 {
+		return ""
+	}
+	if count < 0 {
+		// Separators are found from the left either way, which matters where they overlap.
+		for before := int64(strings.Count(s, separator)) + count + 1; before > 0; before-- {
+			_, s, _ = strings.Cut(s, separator)
+		}
+		return s
+	}
+	end := 0
+	for ; count > 0; count-- {
+		at := strings.Index(s[end:], separator)
+		if at < 0 {
+			return s
+		}
+		end += at + len(separator)
+	}
+	return s[:end-len(separator)]
 }

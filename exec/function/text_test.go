@@ -87,7 +87,7 @@ func TestBuildingText(t *testing.T) {
 		repeat("ab", 0) ->
 		repeat("ab", -1) ->
 		repeat("", BIGINT(9223372036854775807)) ->
-		repeat("ab", BIGINT(9223372036854775807)) -> error: would exceed 1024 MB
+		repeat("ab", BIGINT(9223372036854775807)) -> error: would exceed 256 MB
 		lpad("hi", 5, "ñ?") -> ñ?ñhi
 		lpad("ñu", 1, "?") -> ñ
 		lpad("hi", -1, "?") -> NULL

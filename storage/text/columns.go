@@ -84,6 +84,8 @@ func (f *findings) settle() {
 			c.decimal = f.dialect.Decimal
 		case c.point.broken && semicolons && (c.comma.fraction || someComma):
 			c.decimal = ','
+		case c.point.broken && !c.comma.broken && c.comma.fraction: // 1,5 may as well be a list
+			c.point = c.comma
 		case c.point.broken || c.comma.broken || c.eitherNumber == "":
 			c.decimal = '.'
 		case semicolons && !somePoint && (someComma || !c.point.fraction):

@@ -30,6 +30,7 @@ type line struct {
 	cells      []string
 	filled     int // cells that are not empty
 	afterBlank bool
+	tight      bool // some field follows its separator with no space
 }
 
 // trial is a sample as one separator would split it.
@@ -79,6 +80,7 @@ func csvLayout(arena *vector.Arena, sample []byte, final bool, name string, o *o
 	}
 	if l.hasHeader = o.HasHeader || !o.NoHeader && headerScore(best.lines, &l.dialect) >= 0; l.hasHeader {
 		l.names, l.start = first.cells, int64(start+first.end)
+		l.dialect.Spaced = o.Delimiter == 0 && first.filled > 1 && !slices.ContainsFunc(best.lines, func(l line) bool { return l.tight })
 		if len(best.lines) > 1 { // a blank line under the header is no value
 			l.start = int64(start + best.lines[1].start)
 		}
@@ -146,8 +148,9 @@ func (t *trial) split(arena *vector.Arena, sample []byte, final bool) error {
 			continue
 		}
 		for i := first; i < first+min(width, maxColumns+1); i++ {
-			room = room[:0]
-			text, _ := t.dialect.value(sample[s.starts[i]:s.starts[i+1]-1], &room)
+			cell := sample[s.starts[i] : s.starts[i+1]-1]
+			room, l.tight = room[:0], l.tight || i > first && len(cell) > 0 && cell[0] != ' '
+			text, _ := t.dialect.value(cell, &room)
 			if l.cells = append(l.cells, strings.TrimSpace(string(text))); l.cells[i-first] != "" {
 				l.filled++
 			}
@@ -191,6 +194,9 @@ func titleLines(lines []line, width int, d *dialect) int {
 		above, header := lines[n-1], lines[n]
 		remark := strings.HasPrefix(above.cells[0], "#") && len(above.cells) != width
 		if above.filled > 1 && !remark && !isPreamble(lines[n-1:], width) {
+			if 2*above.filled <= width && header.filled == width && len(header.cells) == width && headerScore(lines[n:], d) > 0 {
+				return n // it names groups of columns
+			}
 			break
 		}
 		if len(header.cells) != width || header.filled < 2 || isPreamble(lines[n:], width) {

@@ -182,6 +182,11 @@ func (s *csvSplitter) cells(column int) []span {
 	for i, first := range s.rows {
 		spans[i] = span{starts[first], starts[first+1] - 1}
 	}
+	for i := 0; s.Spaced && column > 0 && i < len(spans); i++ {
+		if cell := &spans[i]; cell.start < cell.end && s.data[cell.start] == ' ' {
+			cell.start++
+		}
+	}
 	if s.Null != "" {
 		for i, cell := range spans {
 			if string(s.data[cell.start:cell.end]) == s.Null {

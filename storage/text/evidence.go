@@ -225,7 +225,7 @@ func (e *evidence) observeNumber(text []byte, d *dialect) bool {
 	if !isPoint && !isComma {
 		return false
 	}
-	if isPoint && isComma && byPoint.fraction != byComma.fraction && e.eitherNumber == "" {
+	if isComma && (!isPoint || byPoint.fraction != byComma.fraction) && e.eitherNumber == "" {
 		e.eitherNumber = string(text)
 	}
 	e.saw, e.point, e.comma = e.saw|sawNumber, point, comma

@@ -146,7 +146,7 @@ func (s *jsonSplitter) object(i int) (_ int, err error) {
 	s.serial++
 	data, row, serial := s.data, s.rows, s.serial
 	for last := &s.first; ; {
-		key, l, text := last.next, &last.lead, data[i:i+24]
+		key, l, text := last.next, &last.lead, data[i:i+24:i+24]
 		if key != nil && (load(text, 0)^l.words[0])&l.masks[0]|(load(text, 8)^l.words[1])&l.masks[1]|(load(text, 16)^l.words[2])&l.masks[2] == 0 &&
 			(l.size <= 24 || bytes.HasPrefix(data[i:], l.text)) && data[i+l.size] > ' ' {
 			i += l.size

@@ -34,7 +34,7 @@ func equalBits(word uint64, c byte) uint64 {
 func listBits(out []uint32, set uint64, base uint32) int {
 	n := bits.OnesCount64(set)
 	for i := 0; i < n; i += 4 {
-		four := out[i : i+4]
+		four := out[i : i+4 : i+4]
 		four[0], set = base+uint32(bits.TrailingZeros64(set)), set&(set-1)
 		four[1], set = base+uint32(bits.TrailingZeros64(set)), set&(set-1)
 		four[2], set = base+uint32(bits.TrailingZeros64(set)), set&(set-1)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/volleysql/volley/vector"
 )
@@ -75,7 +76,7 @@ type number struct {
 	negative, fraction, code, long bool
 }
 
-// parseNumber reads a number whose decimal separator is point. The other of '.' and ',' may set thousands apart.
+// parseNumber reads a number whose decimal separator is point.
 func parseNumber(text []byte, point byte) (n number, ok bool) {
 	plus := hasPrefix(text, "+")
 	if n.negative = hasPrefix(text, "-"); n.negative || plus {
@@ -84,9 +85,9 @@ func parseNumber(text []byte, point byte) (n number, ok bool) {
 	whole, rest := leadingDigits(text)
 	n.code = len(whole) > 1 && whole[0] == '0' || plus && len(whole) >= 8 && len(rest) == 0
 	n.push(whole)
-	for group := '.' + ',' - point; len(rest) > 0 && rest[0] == group; {
+	for size := groupMark(rest, point); size > 0; size = groupMark(rest, point) {
 		var three []byte
-		if three, rest = leadingDigits(rest[1:]); len(three) != 3 || len(whole) == 0 || len(whole) > 3 || whole[0] == '0' {
+		if three, rest = leadingDigits(rest[size:]); len(three) != 3 || len(whole) == 0 || len(whole) > 3 || whole[0] == '0' {
 			return n, false
 		}
 		n.push(three)
@@ -111,6 +112,16 @@ func parseNumber(text []byte, point byte) (n number, ok bool) {
 		n.exponent = 0
 	}
 	return n, len(rest) == 0
+}
+
+// groupMark returns the length of the thousands separator that text starts with:
+// the one of '.' and ',' that is not point, or a no-break space.
+func groupMark(text []byte, point byte) int {
+	r, size := utf8.DecodeRune(text)
+	if r == rune('.'+','-point) || r == '\u00a0' || r == '\u202f' {
+		return size
+	}
+	return 0
 }
 
 func leadingDigits(text []byte) (digits, rest []byte) {

@@ -41,7 +41,7 @@ type target struct {
 func (t *target) checkUnambiguous() error {
 	switch {
 	case t.Type.IsNumeric() && t.EitherNumber != "":
-		return fmt.Errorf("%q in column %q could hold a decimal separator or a thousands separator; "+
+		return fmt.Errorf("%q in column %q can be read with a decimal point or with a decimal comma; "+
 			"set decimal_separator='.' or decimal_separator=','", t.EitherNumber, t.Name)
 	case t.Type.IsTemporal() && t.EitherDate != "":
 		return fmt.Errorf("dates such as %q in column %q could have the day or the month first; "+

@@ -65,7 +65,9 @@ func TestDecimalSeparators(t *testing.T) {
 		{"a;b\n1.5;x\n2,5;y\n", "a TEXT, b TEXT / '1.5'|'x' / '2,5'|'y'", nil},
 		{"a;b\n192.168.100.200;x\n", "a TEXT, b TEXT / '192.168.100.200'|'x'", nil},
 		{"a,b\n\"1,234\",\"1,234.5\"\n", "a BIGINT, b DOUBLE / 1234|1234.5", nil},
-		{"a,b\n\"1,5\",1.234\n", "a TEXT, b DOUBLE / '1,5'|1.234", nil},
+		{"a,b\n\"1,5\",1.234\n", `error: "1,5" & decimal_separator`, nil},
+		{"a,b\n\"1,5\",1.234\n", "a TEXT, b DOUBLE / '1,5'|1.234", with{"decimal_separator": "."}},
+		{"a;b\n1\u00a0234,5;x\n", "a DOUBLE, b TEXT / 1234.5|'x'", nil},
 		values("1,234", `error: "1,234" & decimal_separator`, nil),
 		values("1,5", "DOUBLE / 1.5", with{"decimal_separator": ","}),
 	})

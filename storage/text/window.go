@@ -39,6 +39,8 @@ type dialect struct {
 	Width                    int
 	Null                     string
 	SkipBadRows              bool
+	// Spaced is set when a space follows each separator, and is no part of the field.
+	Spaced bool
 	// MarksNullRows is set when "" and then empty fields are a row of NULLs, as COPY writes one where every column is text.
 	MarksNullRows bool
 	// Decimal and Order are set only by the user.
@@ -158,7 +160,7 @@ func (w *walker) visitWindow(b *batch, limit int, final bool, visit func(*batch)
 const eachByte = 0x0101010101010101
 
 // load returns the eight bytes at i, which may reach into data's padding.
-func load(data []byte, i int) uint64 { return binary.LittleEndian.Uint64(data[i : i+8]) }
+func load(data []byte, i int) uint64 { return binary.LittleEndian.Uint64(data[i : i+8 : i+8]) }
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
 

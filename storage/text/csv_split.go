@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // csvSplitter lists the end of every field of a window, and then picks rows out of the list.
@@ -55,13 +56,15 @@ func (s *csvSplitter) load(data []byte, final bool) (err error) {
 
 // index fills starts and lines, and returns how many entries each has.
 func (s *csvSplitter) index() (fields, lines int) {
-	var marks [64]blockMarks
+	var marks [stripeBlocks]blockMarks
+	var fieldEnds [stripeBlocks]uint64
 	starts, firsts := s.starts, s.lines
 	starts[0], firsts[0], fields, lines = 0, 0, 1, 1
 	for at := 0; at < len(s.data) && s.broken == nil; {
 		stripe := marks[:min(len(marks), (len(s.data)-at+blockSize-1)/blockSize)]
 		mark(stripe, s.data[at:cap(s.data)], s.Delimiter, s.Quote)
-		for b := 0; b < len(stripe) && s.broken == nil; b, at = b+1, at+blockSize {
+		b, first, base := 0, fields, uint32(at+1)
+		for ; b < len(stripe) && s.broken == nil; b, at = b+1, at+blockSize {
 			m := &stripe[b]
 			counted := ^uint64(0)
 			if rest := len(s.data) - at; rest < blockSize {
@@ -75,8 +78,9 @@ func (s *csvSplitter) index() (fields, lines int) {
 				firsts[lines] = uint32(fields + bits.OnesCount64(ends&(rest&-rest-1)))
 				lines++
 			}
-			fields += listBits(starts[fields:], ends, uint32(at+1))
+			fieldEnds[b], fields = ends, fields+bits.OnesCount64(ends)
 		}
+		kernel.Select(starts[first:], fieldEnds[:b], base)
 	}
 	return fields, lines
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // keyEnd is in uniform rows once for each key, and otherwise only where a string starts with a colon.
@@ -50,19 +51,21 @@ func (s *uniformSplitter) load(data []byte, final bool) (err error) {
 	if s.all, err = vector.Resize(s.arena, s.all[:0], len(data)/len(keyEnd)+padding); err != nil {
 		return err
 	}
-	var marks [64]blockMarks
+	var marks [stripeBlocks]blockMarks
+	var keyEnds [stripeBlocks]uint64
 	var carry, previous uint64
 	// A string that starts with a colon has a keyEnd this far after the real one, which is too near for a key.
 	n, echo := 0, s.slots[0].After+uint32(len(keyEnd))
-	for at := 0; at < len(data); {
+	for at := 0; at < len(data); at += stripeBlocks * blockSize {
 		stripe := marks[:min(len(marks), (len(data)-at+blockSize-1)/blockSize)]
 		mark(stripe, data[at:cap(data)], ':', '"')
 		for b := range stripe {
 			m := &stripe[b]
 			found := m.delimiters & (m.quotes<<1 | carry)
-			n += listBits(s.all[n:], found&^(found<<(echo&63)|previous>>(-echo&63)), uint32(at+1))
-			carry, previous, at = m.quotes>>63, found, at+blockSize
+			keyEnds[b] = found &^ (found<<(echo&63) | previous>>(-echo&63))
+			carry, previous = m.quotes>>63, found
 		}
+		n += kernel.Select(s.all[n:], keyEnds[:len(stripe)], uint32(at+1))
 	}
 	s.data, s.final, s.ends = data, final, s.all[:n]
 	return nil

@@ -1,8 +1,10 @@
 package text
 
-import "math/bits"
-
-const blockSize = 64
+const (
+	blockSize = 64
+	// stripeBlocks is how many blocks are marked at a time.
+	stripeBlocks = 64
+)
 
 // blockMarks has a bit for each byte of a block that matters to CSV.
 type blockMarks struct{ delimiters, quotes, lineEnds uint64 }
@@ -27,18 +29,4 @@ func equalBits(word uint64, c byte) uint64 {
 	word ^= uint64(c) * eachByte
 	zero := ^(word&low + low | word | low)
 	return zero >> 7 * 0x0102040810204080 >> 56
-}
-
-// listBits writes base plus the position of each set bit, and returns their
-// number. It may write three more, which costs less than a branch for each.
-func listBits(out []uint32, set uint64, base uint32) int {
-	n := bits.OnesCount64(set)
-	for i := 0; i < n; i += 4 {
-		four := out[i : i+4 : i+4]
-		four[0], set = base+uint32(bits.TrailingZeros64(set)), set&(set-1)
-		four[1], set = base+uint32(bits.TrailingZeros64(set)), set&(set-1)
-		four[2], set = base+uint32(bits.TrailingZeros64(set)), set&(set-1)
-		four[3], set = base+uint32(bits.TrailingZeros64(set)), set&(set-1)
-	}
-	return n
 }

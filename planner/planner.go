@@ -16,6 +16,8 @@ type Env struct {
 	Cautious bool
 	// Locate, if set, returns the executors that cache a chunk.
 	Locate func(vector.ChunkID) []rdd.Location
+	// LocateFile, if set, returns the hosts that hold a file.
+	LocateFile func(path string) []rdd.Location
 	// CacheFiles lets executors keep the columns that they decode from files.
 	CacheFiles bool
 	Tuning     Tuning
@@ -28,7 +30,21 @@ type Tuning struct {
 	// Partitions, if not zero, is how many pieces every scan and shuffle is cut into.
 	Partitions       int
 	NoRuntimeFilters bool
+	// Skip has the rewrites to leave out.
+	Skip Rewrites
 }
+
+// Rewrites is a set of the rewrites that only make a query faster.
+type Rewrites uint8
+
+// The rewrites.
+const (
+	PushFilters Rewrites = 1 << iota
+	PruneColumns
+	SplitAggregates
+)
+
+func (r Rewrites) has(other Rewrites) bool { return r&other != 0 }
 
 // JoinStrategy says how the rows of a join's two sides meet.
 type JoinStrategy uint8
@@ -59,9 +75,10 @@ type Lineage struct {
 	Result rdd.RDD
 	// Limit is how many of those rows to deliver before cancelling the rest, or -1 for all.
 	Limit int64
+	// Indeterminate is set when computing a partition of Result again may give other rows.
+	Indeterminate bool
 
 	stages []*stage
-	labels map[rdd.ID]label
 }
 
 // Lower plans a query a stage at a time: it hands each shuffle to run, and
@@ -70,14 +87,14 @@ type Lineage struct {
 func Lower(q *plan.Query, env Env, run RunShuffle) (*Lineage, error) {
 	ids := *q.IDs
 	estimates := newEstimator()
-	root, err := optimize(q.Root, &ids, estimates)
+	root, err := optimize(q.Root, &ids, estimates, env.Tuning.Skip)
 	if err != nil {
 		return nil, err
 	}
-	l := &lowerer{Env: env, estimator: estimates, ids: &ids, runShuffle: run, labels: map[rdd.ID]label{}}
+	l := &lowerer{Env: env, estimator: estimates, ids: &ids, runShuffle: run}
 	result, limit := l.result(root, q.Root.Columns())
 	if l.err != nil {
 		return nil, l.err
 	}
-	return &Lineage{Result: result.rdd, Limit: limit, stages: l.stages, labels: l.labels}, nil
+	return &Lineage{Result: result.rdd, Limit: limit, Indeterminate: result.indeterminate, stages: l.stages}, nil
 }

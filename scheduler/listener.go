@@ -43,9 +43,24 @@ type TaskInfo struct {
 
 type listenerKey struct{}
 
-// WithListener returns a context whose queries report to listener.
+// WithListener returns a context whose queries report to listener, after any that ctx has.
 func WithListener(ctx context.Context, listener Listener) context.Context {
+	if earlier, ok := ctx.Value(listenerKey{}).(Listener); ok {
+		listener = listenerPair{earlier, listener}
+	}
 	return context.WithValue(ctx, listenerKey{}, listener)
+}
+
+type listenerPair [2]Listener
+
+func (p listenerPair) StageSubmitted(stage StageInfo) {
+	p[0].StageSubmitted(stage)
+	p[1].StageSubmitted(stage)
+}
+
+func (p listenerPair) TaskEnded(task TaskInfo) {
+	p[0].TaskEnded(task)
+	p[1].TaskEnded(task)
 }
 
 func (set *taskSet) announce() {

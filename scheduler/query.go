@@ -145,3 +145,10 @@ func (q *Query) Close() {
 func (st *stage) draining() bool {
 	return st.live > 0 && !slices.ContainsFunc(st.holders, func(q *Query) bool { return !q.closing })
 }
+
+// Err returns why the query has ended, or nil while it takes jobs.
+func (q *Query) Err() error {
+	q.s.mu.Lock()
+	defer q.s.unlock()
+	return q.check()
+}

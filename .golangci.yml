@@ -49,6 +49,7 @@ linters:
             - github.com/volleysql/volley/storage
             - github.com/volleysql/volley/rdd
             - github.com/volleysql/volley/exec
+            - github.com/volleysql/volley/sql/spelling
           deny: *the-rest
         scheduler:
           files: ["${base-path}/scheduler/**", "!$test"]

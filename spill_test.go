@@ -28,6 +28,9 @@ const (
 func TestQueriesCompleteBeyondMemory(t *testing.T) {
 	const n, half = spillRows, spillRows / 2
 	cases := []struct{ name, query, want string }{
+		{"group by text", "SELECT count(*), max(c) FROM (SELECT label, count(*) AS c FROM wide GROUP BY label) g", fmt.Sprint(n, "|1")},
+		{"distinct", "SELECT count(DISTINCT label) FROM wide", fmt.Sprint(n)},
+		{"except", "SELECT count(*) FROM (SELECT label FROM wide EXCEPT SELECT label FROM wide WHERE n >= 10) e", "10"},
 		{"join", "SELECT count(*), sum(a.n - b.n) FROM wide a JOIN wide b ON a.label = b.label", fmt.Sprint(n, "|0")},
 		{"left join", "SELECT count(*), count(b.label) FROM wide a LEFT JOIN wide b ON a.scattered = b.n + 100 AND a.label <> ''", fmt.Sprint(n, "|", n-100)},
 		{

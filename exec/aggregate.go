@@ -22,7 +22,7 @@ type Aggregate struct {
 
 // Compute implements RDD.
 func (a *Aggregate) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error) {
-	groups, err := group.NewAggregator(task.Arena(), a.Spec)
+	groups, err := group.NewAggregator(task.Arena(), a.Spec, task.Yield)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (a *Aggregate) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, er
 	if err != nil {
 		return nil, err
 	}
-	r := &aggregateReader{Aggregate: a, task: task, input: input, groups: groups}
+	r := &aggregateReader{Aggregate: a, task: task, input: input, groups: groups, most: mostGroups}
 	if shuffled, ok := rdd.Unwrap(input).(*shuffleReader); ok && a.Bucketed {
 		r.shuffled = shuffled
 	}
@@ -50,6 +50,7 @@ type aggregateReader struct {
 	ended    bool
 
 	rows      int // since the last flush
+	most      int // groups that a partial aggregate has room for
 	bypassing bool
 	lastKey   vector.Value
 
@@ -129,8 +130,13 @@ func (r *aggregateReader) add(batch *vector.Batch) error {
 			}
 			batch = r.head.Slice(batch.Cols, 0, same)
 		}
-	case r.Partial && r.groups.Hashed() && before >= trialGroups:
-		if r.bypassing = !r.combiningPays(); r.bypassing || before >= mostGroups {
+	case r.Partial && before > vector.BatchSize:
+		// The memory stays with the table after a flush, so what counts from then on is its groups.
+		if arena := r.task.Arena(); r.most == mostGroups && arena.Used() > arena.Budget().TaskShare()/3 {
+			r.most = min(before, mostGroups-1)
+		}
+		r.bypassing = r.groups.Hashed() && before >= min(trialGroups, r.most) && !r.combiningPays()
+		if r.bypassing || before >= r.most && (r.groups.Hashed() || r.most < mostGroups) {
 			r.waiting, r.flushing = batch, true
 			return nil
 		}
@@ -145,5 +151,5 @@ func (r *aggregateReader) add(batch *vector.Batch) error {
 // have come. Repeats among n rows drawn from d keys number about n²/2d, which gives d.
 func (r *aggregateReader) combiningPays() bool {
 	rows, repeats := float64(r.rows), float64(r.rows-r.groups.Len())
-	return repeats >= rows/2 || rows*rows/(2*repeats+1) < float64(min(r.Spec.Rows/2, mostGroups))
+	return repeats >= rows/2 || rows*rows/(2*repeats+1) < float64(min(r.Spec.Rows/2, int64(r.most)))
 }

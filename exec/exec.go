@@ -17,6 +17,7 @@ func init() {
 	gob.Register(&Series{})
 	gob.Register(&Unnest{})
 	gob.Register(&Sort{})
+	gob.Register(&Window{})
 	gob.Register(&Aggregate{})
 	gob.Register(&Join{})
 	gob.Register(&Leftovers{})

@@ -68,7 +68,7 @@ func (c *cloner) node(n plan.Node) plan.Node {
 	case *plan.Aggregate:
 		n.Keys, n.Aggs, n.Results = c.columns(n.Keys), mapArguments(n.Aggs, c.expr), c.columns(n.Results)
 	case *plan.GroupingSets:
-		n.Keys, n.KeyResults, n.SetNumber = c.columns(n.Keys), c.columns(n.KeyResults), c.column(n.SetNumber)
+		n.Keys, n.SetNumber = c.columns(n.Keys), c.column(n.SetNumber)
 		n.Aggs, n.Results = mapArguments(n.Aggs, c.expr), c.columns(n.Results)
 	case *plan.Window:
 		n.PartitionBy, n.OrderBy = c.columns(n.PartitionBy), c.order(n.OrderBy)

@@ -41,6 +41,11 @@ func (r *rewriter) repeatably(n plan.Node) plan.Node {
 	if repeatable(n) {
 		return n
 	}
+	return r.once(n)
+}
+
+// once returns a plan for n's rows whose copies share one run of n, where n can run by itself.
+func (r *rewriter) once(n plan.Node) plan.Node {
 	if isCorrelated(n) {
 		// It reads an outer row, so it cannot run by itself. Its copies agree unless it draws random numbers.
 		if anyNode(n, func(n plan.Node) bool { return slices.ContainsFunc(exprsOf(n), isVolatile) }) {

@@ -12,7 +12,11 @@ import (
 // label describes an operator. It is a function because most queries are never explained.
 type label func() string
 
-func (l *lowerer) label(r rdd.RDD, describe label) { l.labels[r.ID()] = describe }
+func (*lowerer) label(r rdd.RDD, describe label) {
+	if labelled, ok := r.(interface{ SetLabel(func() string) }); ok {
+		labelled.SetLabel(describe)
+	}
+}
 
 func (s *stage) String() string { return fmt.Sprint("stage ", s.number) }
 
@@ -78,14 +82,17 @@ func (l *Lineage) appendOperators(lines []string, r rdd.RDD, indent string, m *r
 			lines = l.appendOperators(lines, narrow.Parent, inner, m)
 		}
 	}
-	describe := l.labels[r.ID()]
+	text := ""
+	if labelled, ok := r.(interface{ Label() string }); ok {
+		text = labelled.Label()
+	}
 	switch {
-	case describe == nil: // it only moves columns
+	case text == "": // it only moves columns
 		return lines
 	case m == nil:
-		return append(lines, indent+describe())
+		return append(lines, indent+text)
 	}
-	return append(lines, fmt.Sprintf("%s%s  [%s]", indent, describe(), counted(m.Rows[r.ID()], "row")))
+	return append(lines, fmt.Sprintf("%s%s  [%s]", indent, text, counted(m.Rows[r.ID()], "row")))
 }
 
 func counted(n int64, noun string) string {

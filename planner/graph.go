@@ -46,6 +46,8 @@ type relation struct {
 	staged *staged
 	cols   []expr.Column // under their classes' IDs
 	colSet colSet
+	// distinct has the values that it draws from in each of its classes, before any filter.
+	distinct map[expr.ColumnID]float64
 
 	// The rest is for the right side of any join but an inner one. Such a
 	// relation can only be joined, whole, to a plan that has all that it requires.
@@ -63,10 +65,11 @@ type link struct {
 }
 
 type class struct {
-	id      expr.ColumnID
-	rels    relSet
-	members []expr.ColumnID
-	domain  float64
+	id       expr.ColumnID
+	rels     relSet
+	members  []expr.ColumnID
+	domain   float64
+	coverage *coverage // nil for most
 }
 
 // predicate is any other condition. It applies at the first join that has all of rels, which are at least two.
@@ -103,8 +106,9 @@ func newGraph(root plan.Node, e *estimator) *graph {
 		}
 	}
 	for _, c := range g.classes {
-		c.domain = commonDomain(mapSlice(c.members, func(id expr.ColumnID) spread { return e.spreads[id] })...)
+		g.measureClass(c)
 	}
+	g.settleDomains()
 	for i, r := range g.relations {
 		g.findLinks(r, relSet(1)<<i)
 	}
@@ -155,7 +159,7 @@ func (g *graph) flatten(n plan.Node, room int, isRoot bool) (rels relSet) {
 
 func (g *graph) addRelation(n plan.Node) relSet {
 	cols := n.Columns()
-	g.relations = append(g.relations, &relation{estimate: g.of(n), node: n, cols: cols, colSet: setOf(cols...)})
+	g.relations = append(g.relations, &relation{estimate: g.of(n), node: n, cols: cols, colSet: setOf(cols...), distinct: map[expr.ColumnID]float64{}})
 	return 1 << (len(g.relations) - 1)
 }
 
@@ -307,6 +311,11 @@ func (g *graph) collapse(joined relSet, result *relation) {
 	}
 	g.classes = slices.DeleteFunc(g.classes, func(c *class) bool { move(&c.rels); return c.rels.len() < 2 })
 	g.predicates = slices.DeleteFunc(g.predicates, func(p *predicate) bool { move(&p.rels); return p.rels.len() < 2 })
+	for _, c := range g.classes {
+		if c.coverage != nil {
+			move(&c.coverage.narrow)
+		}
+	}
 	for i := range g.corrections {
 		move(&g.corrections[i].a)
 		move(&g.corrections[i].b)

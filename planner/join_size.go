@@ -72,7 +72,12 @@ func (g *graph) kept(rels relSet) float64 {
 			kept *= g.growth(r)
 		}
 	}
-	return kept
+	for _, c := range g.classes {
+		if c.coverage != nil && rels&c.coverage.narrow != 0 && rels&c.rels&^c.coverage.narrow != 0 {
+			kept *= c.coverage.all / c.domain
+		}
+	}
+	return min(kept, 1)
 }
 
 // correctCompositeKeys takes two relations that share several classes to be

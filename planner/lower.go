@@ -23,7 +23,6 @@ type lowerer struct {
 
 	stages     []*stage
 	recordings map[*plan.Recording]staged
-	labels     map[rdd.ID]label
 	// sharedBytes is the memory that the join tables so far take on each executor.
 	sharedBytes float64
 	// delivered is the query's LIMIT, if it is left to whoever reads the result.
@@ -50,6 +49,8 @@ type flow struct {
 	together []expr.ColumnID
 	// ascending is set when together is one integer column that never descends within a partition.
 	ascending bool
+	// sortedBy is the order within each partition, where a window has left one.
+	sortedBy []plan.SortKey
 	// tooLarge is set when a task may have no room for a whole partition.
 	tooLarge bool
 	// indeterminate is set when computing a partition again may give other rows.

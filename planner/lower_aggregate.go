@@ -22,14 +22,15 @@ const (
 func (l *lowerer) lowerAggregate(n *plan.Aggregate, d demand) flow {
 	const manyGroups = 4096
 	keys, groups := setOf(n.Keys...), l.of(n).rows
-	below := demand{cols: keys.union(reads(exprsOf(n)...))}
+	// string_agg and its kin take rows as they come, so the order of a subquery shows in them.
+	below := demand{cols: keys.union(reads(exprsOf(n)...)), ordered: !every(n.Aggs, func(agg expr.Aggregate) bool { return agg.Func.Merges() })}
 	below.filters, _ = partition(d.filters, func(filter keyFilter) bool { return keys.has(filter.column) })
 	if groups > manyGroups || l.Tuning.Partitions > 0 {
 		below.groupBy = keys
 	}
 	in := l.lower(n.Input, below)
-	if slices.ContainsFunc(n.Aggs, func(agg expr.Aggregate) bool { return agg.Distinct }) && !in.keepsTogether(n.Keys) {
-		in = l.regroup(l.keep(in, below.cols), n.Keys)
+	if !every(n.Aggs, merges) && !in.keepsTogether(n.Keys) {
+		return l.aggregate(l.regroup(l.keep(in, below.cols), n.Keys), n, whole)
 	}
 	if in.keepsTogether(n.Keys) {
 		return l.aggregate(in, n, whole)
@@ -41,6 +42,8 @@ func (l *lowerer) lowerAggregate(n *plan.Aggregate, d demand) flow {
 	}
 	return l.aggregate(l.regroup(l.aggregate(in, n, partial), n.Keys), &merged, merge)
 }
+
+func merges(agg expr.Aggregate) bool { return agg.Func.Merges() && !agg.Distinct }
 
 func (l *lowerer) aggregate(in flow, n *plan.Aggregate, p phase) flow {
 	keys, ascending := n.Keys, in.ascending && position(n.Keys, in.together[0]) >= 0

@@ -19,12 +19,18 @@ type joinLowerer struct {
 // lowerJoins orders the joins, runs one build side, puts what it measured in
 // that side's place, and starts again, until what is left is one pipeline.
 func (l *lowerer) lowerJoins(n plan.Node, d demand) flow {
+	if !l.Tuning.Skip.has(PushFilters) {
+		if settled, ok := l.runScalars(n); ok {
+			return l.lower(pushFilters(settled, nil), d)
+		}
+	}
 	g := newGraph(n, l.estimator)
 	cols := d.cols.pick(n.Columns())
 	renamed := refs(mapSlice(cols, g.renameColumn))
 	j := &joinLowerer{lowerer: l, g: g, wanted: d.through(cols, renamed)}
 	j.expectFilters()
 	for {
+		g.settleDomains()
 		tree := g.order(j.width, l.Tuning.Build)
 		next := g.nextToStage(tree)
 		if next == nil {
@@ -44,7 +50,7 @@ func (j *joinLowerer) expectFilters() {
 			}
 		}
 		if c := j.g.classOf[filter.column]; c != nil {
-			c.domain = max(c.domain*filter.keeps, 1)
+			c.domain, c.coverage = max(c.domain*filter.keeps, 1), nil
 		}
 	}
 }
@@ -108,7 +114,7 @@ func (j *joinLowerer) stageBuild(t *joinTree) {
 		keys = j.expectedKeys(t, in.cols)
 	}
 	s := j.scatter(in, keys)
-	result := &relation{}
+	result := &relation{distinct: g.fewestDistinct(rels)}
 	if rels.len() == 1 {
 		*result = *g.relations[rels.first()]
 	}
@@ -192,7 +198,7 @@ func (j *joinLowerer) offersFor(r *relation) (taken []offer) {
 		best := offer{keyFilter: keyFilter{keeps: worthwhile}}
 		for _, o := range j.offers(r, equalTo) {
 			if o.from != 0 {
-				o.keeps = min(max(o.source.rows, 0.1), j.spreads[o.source.cols[o.key].ID].distinct) / domain
+				o.keeps = j.shareKept(o, r, column, domain)
 			}
 			// A stage much larger than the scan would cost more to make a set of than it could save.
 			if o.keeps < best.keeps && o.source.rows <= r.rows/r.kept*2 && j.broadcasts(o.source.bytes/float64(len(o.source.cols)), r.rows) {
@@ -214,6 +220,19 @@ func (j *joinLowerer) offersFor(r *relation) (taken []offer) {
 		}
 	}
 	return taken
+}
+
+// shareKept estimates the share of a relation's rows that an offer from this graph lets through.
+func (j *joinLowerer) shareKept(o offer, to *relation, column expr.ColumnID, domain float64) float64 {
+	key := o.source.cols[o.key].ID
+	values, inClass := j.g.relations[o.from.first()].distinct[key]
+	if !inClass {
+		values = j.spreads[key].distinct
+	} else if own, ok := to.distinct[column]; ok {
+		// Two columns that use the same few of a key's values do not filter each other.
+		domain = min(domain, max(values, own))
+	}
+	return min(max(o.source.rows, 0.1), values, o.source.rangeOf(o.key)) / domain
 }
 
 // offers lists the stages outside of which no value of a column can reach the result.

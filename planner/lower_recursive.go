@@ -13,13 +13,17 @@ import (
 const MostRounds = 100_000
 
 func (l *lowerer) lowerReplay(n *plan.Replay) flow {
-	source, ok := l.recordings[n.Source]
-	if !ok {
-		cols := setOf(n.Source.Cols...)
-		source = l.gather(l.keep(l.lower(n.Source.Root, demand{cols: cols}), cols))
-		l.record(n.Source, source)
-	}
+	source := l.recorded(n.Source)
 	return l.project(l.readByMap(source, l.partitionsFor(source.rows)), n.Cols, refs(n.Of), nil)
+}
+
+// recorded runs a recording, unless it has run.
+func (l *lowerer) recorded(source *plan.Recording) staged {
+	if _, ok := l.recordings[source]; !ok {
+		cols := setOf(source.Cols...)
+		l.record(source, l.gather(l.keep(l.lower(source.Root, demand{cols: cols}), cols)))
+	}
+	return l.recordings[source]
 }
 
 func (l *lowerer) record(source *plan.Recording, rows staged) {

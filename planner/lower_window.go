@@ -1,11 +1,66 @@
 package planner
 
 import (
+	"slices"
+
+	"github.com/volleysql/volley/exec"
+	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/exec/order"
 	"github.com/volleysql/volley/sql/plan"
-	"github.com/volleysql/volley/sqlerr"
 )
 
-func (l *lowerer) lowerWindow(n *plan.Window, _ demand) flow {
-	l.err = sqlerr.New(sqlerr.NotSupported, "window functions are not supported")
-	return l.lowerValues(&plan.Values{Cols: n.Columns()})
+func (l *lowerer) lowerWindow(n *plan.Window, d demand) flow {
+	keys := setOf(n.PartitionBy...)
+	below := demand{cols: d.cols.union(keys).union(setOf(sortColumns(n.OrderBy)...)).union(reads(exprsOf(n)...)), groupBy: keys}
+	below.filters, _ = partition(d.filters, func(filter keyFilter) bool { return keys.has(filter.column) })
+	in := l.inWindowOrder(l.keep(l.lower(n.Input, below), below.cols), n)
+	sorted := in.sortedBy
+
+	var args []*expr.Expr
+	for _, e := range exprsOf(n) {
+		if !slices.ContainsFunc(args, e.Equals) {
+			args = append(args, e)
+		}
+	}
+	in, argCols := l.withKeys(in, args)
+	calls := mapCalls(n.Calls, func(e *expr.Expr) *expr.Expr {
+		return bindOne(argCols[slices.IndexFunc(args, e.Equals)].Ref(), in.cols)
+	})
+	for i, call := range n.Calls {
+		if f := call.Aggregate.Func; f == expr.QuantileCont || f == expr.QuantileDisc {
+			calls[i].Aggregate.More = call.Aggregate.More
+		}
+	}
+	out := in
+	out.cols, out.sortedBy, out.indeterminate = slices.Concat(in.cols, n.Results), sorted, true // ties may fall either way
+	out.rdd = &exec.Window{
+		Unary: exec.Over(in.rdd), Types: typesOf(in.cols), PartitionBy: positions(in.cols, n.PartitionBy), Calls: calls,
+		OrderBy: mapSlice(n.OrderBy, func(key plan.SortKey) order.Key { return orderKey(key, in.cols) }),
+	}
+	l.label(out.rdd, func() string { return "Window " + names(n.Results) })
+	return out
+}
+
+// inWindowOrder brings each window partition into one task, and sorts it.
+func (l *lowerer) inWindowOrder(in flow, n *plan.Window) flow {
+	const rowsInCache = 64 << 10
+	keys := append(mapSlice(n.PartitionBy, func(col expr.Column) plan.SortKey { return plan.SortKey{Column: col} }), n.OrderBy...)
+	together := in.partitions() == 1 || len(in.together) > 0 && every(in.together, setOf(n.PartitionBy...).has)
+	switch {
+	case together && len(keys) <= len(in.sortedBy) && slices.Equal(keys, in.sortedBy[:len(keys)]):
+		return in
+	case together:
+	case len(keys) == 0:
+		return l.regroup(in, nil)
+	case len(n.PartitionBy) == 0:
+		in = l.regroup(l.sort(l.partitionByRange(in, keys[0]), keys, exec.NoLimit), nil)
+		in.sortedBy = keys
+		return in
+	default:
+		s := l.scatter(in, n.PartitionBy)
+		in = l.readByBucket(s, s.splits(max(l.partitionsFor(s.rows), int(min(s.rows/rowsInCache, exec.HashBuckets)))))
+	}
+	out := l.sort(in, keys, exec.NoLimit)
+	out.together, out.sortedBy = in.together, keys
+	return out
 }

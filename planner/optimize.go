@@ -9,16 +9,17 @@ import (
 // that it is given, though it may add others and change their order.
 type rewriter struct {
 	*estimator
-	ids *plan.IDs
-	err error
+	ids  *plan.IDs
+	skip Rewrites
+	err  error
 	// optimized has the rewritten form of each recording, and is its own for those.
 	optimized map[*plan.Recording]*plan.Recording
 }
 
 // optimize applies the rules in order. Joins are left in the order written:
 // lowering orders them, as their real sizes come in.
-func optimize(root plan.Node, ids *plan.IDs, estimates *estimator) (plan.Node, error) {
-	r := &rewriter{estimator: estimates, ids: ids}
+func optimize(root plan.Node, ids *plan.IDs, estimates *estimator, skip Rewrites) (plan.Node, error) {
+	r := &rewriter{estimator: estimates, ids: ids, skip: skip}
 	root = r.optimize(root)
 	return root, r.err
 }
@@ -31,19 +32,21 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 	if anyNode(root, is[*plan.Replay]) {
 		root = bottomUp(root, r.optimizeRecording)
 	}
-	root = pushFilters(root, nil) // early, so that a subquery runs only for rows that pass the other conditions
+	root = r.pushFilters(root) // early, so that a subquery runs only for rows that pass the other conditions
 	if anyNode(root, hasSubquery) {
 		if root = bottomUp(root, r.decorrelate); r.err != nil {
 			return root
 		}
-		root = pushFilters(bottomUp(root, r.expandTest), nil)
+		root = r.pushFilters(bottomUp(root, r.expandTest))
 	}
-	root = pruneColumns(root, needed)
-	if !anyNode(root, is[*plan.Aggregate]) {
+	if !r.skip.has(PruneColumns) {
+		root = pruneColumns(root, needed)
+	}
+	if r.skip.has(SplitAggregates) || !anyNode(root, is[*plan.Aggregate]) {
 		return root
 	}
 	for _, rule := range [...]func(*plan.Aggregate) plan.Node{
-		dropDependentKeys, r.aggregateBeforeJoin, r.groupDistinctValues, projectGroupsOfOne,
+		dropDependentKeys, r.aggregateBeforeJoin, r.deferLookups, r.groupDistinctValues, projectGroupsOfOne,
 	} {
 		root = bottomUp(root, func(n plan.Node) plan.Node {
 			if aggregate, ok := n.(*plan.Aggregate); ok {
@@ -53,6 +56,13 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 		})
 	}
 	return root
+}
+
+func (r *rewriter) pushFilters(root plan.Node) plan.Node {
+	if r.skip.has(PushFilters) {
+		return root
+	}
+	return pushFilters(root, nil)
 }
 
 func is[T plan.Node](n plan.Node) bool {

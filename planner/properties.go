@@ -32,6 +32,8 @@ func uniqueOn(n plan.Node, keys colSet) bool {
 		return slices.ContainsFunc(uniqueColumns(n), inKeys)
 	case *plan.Values:
 		return len(n.Rows) <= 1
+	case *plan.Replay:
+		return n.Source.Root != nil && uniqueOn(n.Source.Root, setOf(alongside(keys, n.Cols, n.Of)...))
 	case *plan.Filter:
 		return uniqueOn(n.Input, keys)
 	case *plan.Sort:
@@ -156,5 +158,5 @@ func repeatable(n plan.Node) bool {
 func isVolatile(e *expr.Expr) bool { return e != nil && e.Volatile() }
 
 func dependsOnOrder(agg expr.Aggregate) bool {
-	return agg.Func == expr.AnyValue || agg.Func == expr.Sum && agg.Type().Lane() == vector.FloatLane
+	return agg.Func == expr.AnyValue || agg.Func >= expr.Product || agg.Func == expr.Sum && agg.Type().Lane() == vector.FloatLane
 }

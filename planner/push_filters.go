@@ -100,6 +100,9 @@ func pushThroughJoin(n *plan.Join, terms []*expr.Expr) plan.Node {
 		}
 	}
 	j := strengthenJoin(*n, terms)
+	if anti, ok := leftToAnti(&j, terms); ok {
+		return pushFilters(anti, terms)
+	}
 	left, right, cond := outputs(j.Left), outputs(j.Right), conjuncts(j.Cond)
 	if j.Kind == plan.Mark {
 		right.add(j.Mark.ID)
@@ -124,6 +127,15 @@ func pushThroughJoin(n *plan.Join, terms []*expr.Expr) plan.Node {
 	case plan.Full:
 	default:
 		toLeft, toRight = takeFor(&terms, right, j.Kind == plan.Anti), takeFor(&cond, left, true)
+		// The other joins get as much from key filters, which leave their estimates right.
+		implied, _ := partition(boundsAcross(toLeft, cond), right.covers)
+		toRight = append(implied, toRight...)
+	}
+	if j.Kind == plan.Inner || j.Kind == plan.Semi {
+		j.Left = strengthenJoins(j.Left, cond)
+	}
+	if j.Kind != plan.Full {
+		j.Left, j.Right = strengthenJoins(j.Left, terms), strengthenJoins(j.Right, cond)
 	}
 	j.Left, j.Right, j.Cond, j.Test = pushFilters(j.Left, toLeft), pushFilters(j.Right, toRight), condition(cond), simplify(j.Test)
 	return filtered(&j, terms)
@@ -147,24 +159,4 @@ func markToSemi(j *plan.Join, terms []*expr.Expr) (_ plan.Node, rest []*expr.Exp
 // both joins conditions, any of which may be nil.
 func both(conds ...*expr.Expr) *expr.Expr {
 	return condition(slices.DeleteFunc(conds, func(cond *expr.Expr) bool { return cond == nil }))
-}
-
-// strengthenJoin gives up the unmatched rows that terms above would drop, and
-// the check for a second match where there cannot be one.
-func strengthenJoin(j plan.Join, terms []*expr.Expr) plan.Join {
-	rejects := func(side plan.Node) bool {
-		return len(terms) > 0 && slices.ContainsFunc(terms, outputs(side).rejectedBy)
-	}
-	if j.Kind == plan.Single && matchesOnce(&j) {
-		j.Kind = plan.Left
-	}
-	if j.Kind == plan.Full && rejects(j.Left) {
-		j.Kind = plan.Left
-	} else if j.Kind == plan.Full && rejects(j.Right) {
-		j.Kind, j.Left, j.Right = plan.Left, j.Right, j.Left
-	}
-	if j.Kind == plan.Left && (rejects(j.Right) || j.Cond == nil && hasOneRow(j.Right)) {
-		j.Kind = plan.Inner
-	}
-	return j
 }

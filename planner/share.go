@@ -34,6 +34,19 @@ func sameRDD(first, second rdd.RDD) bool {
 	case *exec.Aggregate:
 		b, ok := second.(*exec.Aggregate)
 		return ok && sameAggregate(a, b) && sameRDD(a.Input, b.Input)
+	case *exec.Sort:
+		b, ok := second.(*exec.Sort)
+		return ok && a.Limit == b.Limit && slices.Equal(a.Keys, b.Keys) && sameRDD(a.Input, b.Input)
+	case *exec.Window:
+		b, ok := second.(*exec.Window)
+		return ok && slices.Equal(a.PartitionBy, b.PartitionBy) && slices.Equal(a.OrderBy, b.OrderBy) &&
+			reflect.DeepEqual(a.Calls, b.Calls) && sameRDD(a.Input, b.Input)
+	case *exec.Leftovers:
+		b, ok := second.(*exec.Leftovers)
+		return ok && a.Build == b.Build && a.Marks == b.Marks && a.Parts == b.Parts && sameSpec(a.Spec, b.Spec)
+	case *rdd.Union:
+		b, ok := second.(*rdd.Union)
+		return ok && slices.EqualFunc(a.Inputs, b.Inputs, sameRDD)
 	case *exec.Join:
 		b, ok := second.(*exec.Join)
 		return ok && a.Build == b.Build && slices.Equal(a.Splits, b.Splits) && sameSpec(a.Spec, b.Spec) && sameRDD(a.Input, b.Input)
@@ -58,9 +71,7 @@ func sameScan(a, b *exec.Scan) bool {
 
 func sameAggregate(a, b *exec.Aggregate) bool {
 	return a.Partial == b.Partial && a.Spec.Merge == b.Spec.Merge && slices.Equal(a.Columns, b.Columns) &&
-		slices.Equal(a.Spec.Keys, b.Spec.Keys) && slices.EqualFunc(a.Spec.Aggs, b.Spec.Aggs, func(a, b expr.Aggregate) bool {
-		return a.Func == b.Func && a.Distinct == b.Distinct && len(a.OrderBy)+len(b.OrderBy) == 0 && sameExprs(a.Exprs(), b.Exprs())
-	})
+		slices.Equal(a.Spec.Keys, b.Spec.Keys) && slices.EqualFunc(a.Spec.Aggs, b.Spec.Aggs, expr.Aggregate.Equals)
 }
 
 func sameSpec(a, b join.Spec) bool {

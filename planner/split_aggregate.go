@@ -42,7 +42,7 @@ func (r *rewriter) aggregateBeforeJoin(n *plan.Aggregate) plan.Node {
 }
 
 func mustSeeJoinedRows(agg expr.Aggregate) bool {
-	return agg.Distinct || agg.Arg != nil && (agg.Arg.Rejects() || agg.Arg.Volatile())
+	return !merges(agg) || agg.Arg != nil && (agg.Arg.Rejects() || agg.Arg.Volatile())
 }
 
 func coversAll(cols colSet, args []*expr.Expr) bool {
@@ -64,7 +64,7 @@ func replace(n, old, replacement plan.Node) plan.Node {
 func (r *rewriter) groupDistinctValues(n *plan.Aggregate) plan.Node {
 	const enoughGroups = 1000
 	distinct, _ := partition(n.Aggs, func(agg expr.Aggregate) bool { return agg.Distinct })
-	if len(distinct) == 0 || r.of(n).rows > enoughGroups ||
+	if len(distinct) == 0 || r.of(n).rows > enoughGroups || !every(n.Aggs, func(agg expr.Aggregate) bool { return agg.Func.Merges() }) ||
 		!every(distinct, func(agg expr.Aggregate) bool { return agg.Arg.Equals(distinct[0].Arg) }) {
 		return n
 	}
@@ -78,7 +78,7 @@ func (r *rewriter) groupDistinctValues(n *plan.Aggregate) plan.Node {
 
 // mergeAbove gives lower the plain aggregates of n, and returns the plan that
 // merges them over input, in which lower lies. A DISTINCT aggregate reads value instead.
-func (r *rewriter) mergeAbove(n, lower *plan.Aggregate, input plan.Node, value *expr.Expr) plan.Node {
+func (r *rewriter) mergeAbove(n, lower *plan.Aggregate, input plan.Node, value *expr.Expr) *plan.Project {
 	upper := &plan.Aggregate{Input: input, Keys: n.Keys, Aggs: slices.Clone(n.Aggs), Results: slices.Clone(n.Results)}
 	finished := refs(n.Results)
 	for i, agg := range n.Aggs {
@@ -103,7 +103,7 @@ func (r *rewriter) mergeAbove(n, lower *plan.Aggregate, input plan.Node, value *
 
 // projectGroupsOfOne does without grouping where no two rows share their keys.
 func projectGroupsOfOne(n *plan.Aggregate) plan.Node {
-	if len(n.Keys) == 0 || !uniqueOn(n.Input, setOf(n.Keys...)) {
+	if len(n.Keys) == 0 || !every(n.Aggs, func(agg expr.Aggregate) bool { return agg.Func.Merges() }) || !uniqueOn(n.Input, setOf(n.Keys...)) {
 		return n
 	}
 	zero, one := expr.Literal(vector.BigIntType, vector.IntValue(0)), expr.Literal(vector.BigIntType, vector.IntValue(1))

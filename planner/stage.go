@@ -137,7 +137,7 @@ func (l *lowerer) partitionsFor(rows float64) int {
 // partitionsToFit returns enough partitions that work which needs so much memory in all fits in each task's share.
 func (l *lowerer) partitionsToFit(bytes float64) int {
 	const slack = 1.5 // buckets are not all alike
-	share := float64(l.MemoryLimit) * float64(max(l.Executors, 1)) / float64(2*max(l.Slots, 1))
+	share := float64(l.MemoryLimit) * float64(max(l.Executors, 1)) / float64(3*max(l.Slots, 1))
 	return int(min(slack*bytes/max(share, 1)+1, exec.HashBuckets))
 }
 

@@ -3,10 +3,14 @@ package repl
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	prompt "github.com/c-bata/go-prompt"
 
@@ -19,22 +23,25 @@ const wordSeparators = " ,.;()=<>+-*/%|'\"`"
 // completer suggests words. It learns the catalog's names while the user
 // types, since describing a table of many files takes a while.
 type completer struct {
-	conn      *sql.Conn
-	keywords  []string
-	functions []string
-	names     atomic.Pointer[[]prompt.Suggest]
+	conn                *sql.Conn
+	keywords, functions []string
+	// earlier returns the statement's lines before the one being edited.
+	earlier func() string
+	tables  atomic.Pointer[map[string][]string] // with their columns
+	files   map[string][]string                 // the same, for the paths typed so far
 	// stop ends the reading of the catalog, and leaves the connection idle.
 	stop func()
 }
 
-func newCompleter(conn *sql.Conn, functions []string) *completer {
-	c := &completer{conn: conn, keywords: dialect.Keywords(), functions: functions, stop: func() {}}
-	c.names.Store(new([]prompt.Suggest))
+func newCompleter(conn *sql.Conn, earlier func() string) *completer {
+	c := &completer{conn: conn, keywords: dialect.Keywords(), functions: functionNames(), earlier: earlier, stop: func() {}}
+	c.tables.Store(new(map[string][]string))
 	return c
 }
 
 func (c *completer) refresh(ctx context.Context) {
 	c.stop()
+	c.files = map[string][]string{}
 	ctx, cancel := context.WithCancel(ctx)
 	finished := make(chan struct{})
 	c.stop = func() {
@@ -43,84 +50,136 @@ func (c *completer) refresh(ctx context.Context) {
 	}
 	go func() {
 		defer close(finished)
-		if names := c.readNames(ctx); ctx.Err() == nil {
-			c.names.Store(&names)
+		tables := map[string][]string{}
+		names, _ := readColumn(ctx, c.conn, "SHOW TABLES", 0)
+		for _, name := range names {
+			tables[name], _ = readColumn(ctx, c.conn, "DESCRIBE "+quote(name), 0) // one that cannot be read just offers no columns
+		}
+		if ctx.Err() == nil {
+			c.tables.Store(&tables)
 		}
 	}()
 }
 
-func (c *completer) readNames(ctx context.Context) (names []prompt.Suggest) {
-	tables := c.firstColumn(ctx, "SHOW TABLES")
-	for _, table := range tables {
-		names = append(names, prompt.Suggest{Text: table, Description: "table"})
-	}
-	for _, table := range tables {
-		for _, column := range c.firstColumn(ctx, "DESCRIBE "+quote(table)) {
-			names = append(names, prompt.Suggest{Text: column, Description: "column"})
-		}
-	}
-	return names
-}
-
-// firstColumn returns what it can: a table that cannot be read just offers no columns.
-func (c *completer) firstColumn(ctx context.Context, query string) (values []string) {
-	rows, err := c.conn.QueryContext(ctx, query)
+func readColumn(ctx context.Context, conn *sql.Conn, query string, column int) (values []string, err error) {
+	rows, err := conn.QueryContext(ctx, query)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer rows.Close()
 	columns, _ := rows.Columns()
-	var first, ignored cell
-	targets := append([]any{&first}, slices.Repeat([]any{&ignored}, max(0, len(columns)-1))...)
-	for rows.Next() && rows.Scan(targets...) == nil {
-		values = append(values, string(first.text))
+	var value string
+	targets := slices.Repeat([]any{new(sql.NullString)}, len(columns))
+	for targets[column] = &value; rows.Next(); values = append(values, value) {
+		if err := rows.Scan(targets...); err != nil {
+			return nil, err
+		}
 	}
-	return values
+	return values, rows.Err()
 }
 
-var plainName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+var (
+	plainName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+	// These need only find likely names in a statement that is not yet valid.
+	anyName  = regexp.MustCompile("[\\pL_][\\pL\\pN_]*|\"[^\"]+\"|`[^`]+`")
+	filePath = regexp.MustCompile(`(?i)\b(?:from|join)\s+('[^']+')`)
+)
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func (c *completer) complete(line prompt.Document) (found []prompt.Suggest) {
 	before, word := line.TextBeforeCursor(), line.GetWordBeforeCursorUntilSeparator(wordSeparators)
-	typed := strings.ToLower(word)
-	matches := func(text string) bool { return strings.HasPrefix(strings.ToLower(text), typed) }
-	if before == "."+word {
-		for _, command := range commands {
-			if matches(command.name[1:]) {
-				found = append(found, prompt.Suggest{Text: command.name[1:], Description: command.help})
+	seen := map[string]bool{}
+	offer := func(name, text, kind string) {
+		if key := strings.ToLower(text); strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) && !seen[key] {
+			seen[key], found = true, append(found, prompt.Suggest{Text: text, Description: kind})
+		}
+	}
+	offerNames := func(names []string, kind string) {
+		for _, name := range names {
+			if plainName.MatchString(name) {
+				offer(name, name, kind)
+			} else {
+				offer(name, quote(name), kind)
 			}
 		}
-		return found
 	}
-	if insideQuotes := !dialect.IsComplete(before + ";"); word == "" || insideQuotes {
+	switch name, argument, _ := strings.Cut(before, " "); {
+	case before == "."+word:
+		for _, command := range commands() {
+			offer(command.name[1:], command.name[1:], command.help)
+		}
+		return found
+	case name == ".read" || name == ".output":
+		return completePath(argument, word)
+	case !dialect.IsComplete(c.earlier() + before + ";"):
+		if opening := strings.LastIndexByte(before, '\''); opening >= 0 && opening < len(before)-1 {
+			return completePath(before[opening+1:], word)
+		}
+		return nil
+	case word == "":
 		return nil
 	}
-	seen := map[string]bool{}
-	offer := func(text, kind string) {
-		if key := strings.ToLower(text); !seen[key] {
-			seen[key] = true
-			found = append(found, prompt.Suggest{Text: text, Description: kind})
-		}
-	}
-	for _, name := range *c.names.Load() {
-		if matches(name.Text) && plainName.MatchString(name.Text) {
-			offer(name.Text, name.Description)
-		} else if matches(name.Text) {
-			offer(quote(name.Text), name.Description)
-		}
-	}
+	tables := *c.tables.Load()
+	offerNames(c.columnsIn(c.earlier()+line.Text, tables), "column")
+	offerNames(slices.Sorted(maps.Keys(tables)), "table")
 	for _, keyword := range c.keywords {
-		if matches(keyword) && word == typed {
-			offer(strings.ToLower(keyword), "keyword")
-		} else if matches(keyword) {
-			offer(keyword, "keyword")
+		if word == strings.ToLower(word) {
+			keyword = strings.ToLower(keyword)
 		}
+		offer(keyword, keyword, "keyword")
 	}
-	for _, function := range c.functions {
-		if matches(function) {
-			offer(function, "function")
+	offerNames(c.functions, "function")
+	return found
+}
+
+// columnsIn returns the columns of the tables and files that a statement names, or of all tables while it names none.
+func (c *completer) columnsIn(statement string, tables map[string][]string) (columns []string) {
+	named := map[string]bool{}
+	for _, name := range anyName.FindAllString(statement, -1) {
+		named[strings.ToLower(unquote(name))] = true
+	}
+	var others []string
+	for _, table := range slices.Sorted(maps.Keys(tables)) {
+		if named[strings.ToLower(table)] {
+			columns = append(columns, tables[table]...)
+		}
+		others = append(others, tables[table]...)
+	}
+	for _, match := range filePath.FindAllStringSubmatch(statement, -1) {
+		columns = append(columns, c.columnsOfFile(match[1])...)
+	}
+	if columns == nil {
+		return others
+	}
+	return columns
+}
+
+// columnsOfFile looks only at local files, and not for long: the user is typing.
+func (c *completer) columnsOfFile(literal string) []string {
+	columns, known := c.files[literal]
+	if !known && literal != "'-'" && !strings.Contains(literal, "://") {
+		ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+		defer cancel()
+		columns, _ = readColumn(ctx, c.conn, "DESCRIBE SELECT * FROM "+literal, 0)
+		c.files[literal] = columns
+	}
+	return columns
+}
+
+// completePath offers the files that typed may be the start of. Each replaces only word, the end of typed.
+func completePath(typed, word string) (found []prompt.Suggest) {
+	folder, start := filepath.Split(typed)
+	entries, _ := os.ReadDir(folder + ".")
+	for _, entry := range entries {
+		rest, ok := strings.CutPrefix(entry.Name(), start)
+		if !ok || start == "" && rest[0] == '.' {
+			continue
+		}
+		if rest = strings.ReplaceAll(rest, "'", "''"); entry.IsDir() {
+			found = append(found, prompt.Suggest{Text: word + rest + "/", Description: "folder"})
+		} else {
+			found = append(found, prompt.Suggest{Text: word + rest, Description: "file"})
 		}
 	}
 	return found

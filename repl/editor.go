@@ -114,11 +114,13 @@ func (e *editor) GetWinSize() *prompt.WinSize {
 	return &prompt.WinSize{Row: math.MaxUint16, Col: uint16(e.width)}
 }
 
+const usualWidth = 80
+
 func windowWidth() int {
-	const usual, least = 80, 10
+	const least = 10
 	width, _, err := term.GetSize(int(os.Stdout.Fd()))
 	if err != nil || width < least {
-		return usual
+		return usualWidth
 	}
 	return width
 }

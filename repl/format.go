@@ -2,134 +2,177 @@ package repl
 
 import (
 	"bufio"
-	"database/sql"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/volleysql/volley"
+	"github.com/volleysql/volley/storage/write"
 	"github.com/volleysql/volley/vector"
 )
 
 // Format is a way of printing results.
 type Format string
 
-// The formats.
+// The formats that are the shell's own. The others are those of files.
 const (
-	Table Format = "table"
-	CSV   Format = "csv"
+	Table    Format = "table"
+	Markdown Format = "markdown"
+	Vertical Format = "vertical"
 )
+
+// Formats lists every format.
+var Formats = []Format{
+	Table, Format(write.CSV), Format(write.TSV), Format(write.JSON), Format(write.JSONLines), Markdown, Vertical, Format(write.Spreadsheet),
+}
+
+// FormatNames lists the formats for people to read.
+func FormatNames() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(Formats), "[]"), " ", ", ")
+}
 
 // ParseFormat returns the format with the given name.
 func ParseFormat(name string) (Format, error) {
-	switch format := Format(strings.ToLower(name)); format {
-	case Table, CSV:
+	if format := Format(strings.ToLower(name)); slices.Contains(Formats, format) {
 		return format, nil
 	}
-	return "", fmt.Errorf("unknown format %q: the formats are table and csv", name)
+	return "", fmt.Errorf("unknown format %q: the formats are %s", name, FormatNames())
 }
 
-// printer writes one result. A failed write is reported by the next one, or when out is flushed.
+// output is where results go.
+type output struct {
+	*bufio.Writer
+	terminal bool
+}
+
+// printer writes one result. A failed write is reported by the next one, or when the output is flushed.
 type printer interface {
-	row(cells []cell) error
+	rows(batch *vector.Batch) error
 	end()
 }
 
-// cell receives one column's values as text.
-type cell struct {
-	isDate bool
-	null   bool
-	text   []byte
-}
-
-// Scan implements sql.Scanner.
-func (c *cell) Scan(value any) error {
-	c.null, c.text = value == nil, c.text[:0]
-	switch value := value.(type) {
-	case nil:
-	case string:
-		c.text = append(c.text, value...)
-	case []byte:
-		c.text = append(c.text, value...)
-	case int64:
-		c.text = strconv.AppendInt(c.text, value, 10)
-	case float64:
-		c.text = vector.DoubleType.AppendFormat(c.text, vector.Value{Float: value})
-	case float32:
-		c.text = vector.Type{Kind: vector.Float}.AppendFormat(c.text, vector.Value{Float: float64(value)})
-	case time.Time:
-		layout := time.DateTime + ".999999999"
-		if c.isDate {
-			layout = time.DateOnly
-		}
-		c.text = value.AppendFormat(c.text, layout)
-	default:
-		c.text = fmt.Append(c.text, value)
-	}
-	return nil
-}
-
-// printRows writes the result of a statement, if it has one. A query that fails
-// before its first row prints nothing.
-func printRows(out *bufio.Writer, rows *sql.Rows, format Format, onTerminal bool) error {
-	columns, err := rows.ColumnTypes()
-	if err != nil || len(columns) == 0 {
+// print writes the result of a statement, if it has one. A query that fails before its first row prints nothing.
+func (s *Shell) print(result *volley.Batches, format Format, bar *progress) error {
+	batch, err := result.Next()
+	schema := result.Schema()
+	if err != nil || len(schema) == 0 {
 		return err
 	}
-	cells, targets := make([]cell, len(columns)), make([]any, len(columns))
-	for i, column := range columns {
-		cells[i].isDate = column.DatabaseTypeName() == "DATE"
-		targets[i] = &cells[i]
+	if s.out.terminal && format != Table { // rows are about to appear where the bar is
+		bar.stop()
 	}
-	more := rows.Next()
-	if err := rows.Err(); err != nil {
-		return err
-	}
-	var p printer
-	if format == CSV {
-		p = newCSVPrinter(out, columns, onTerminal)
-	} else {
-		p = newTablePrinter(out, columns)
-	}
-	for ; more; more = rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
+	var arena vector.Arena
+	defer arena.Close()
+	spelling := newSpeller(&arena, schema, result.Zone())
+	p, seen := s.newPrinter(format, spelling), &lastResult{schema: schema}
+	for batch != nil {
+		seen.add(spelling, batch)
+		if err := p.rows(batch); err != nil {
 			return err
 		}
-		if err := p.row(cells); err != nil {
+		if batch, err = result.Next(); err != nil {
 			return err
 		}
 	}
-	if err := rows.Err(); err != nil {
-		return err
-	}
+	bar.stop()
 	p.end()
+	s.last = seen
 	return nil
 }
 
-// harmless spells out, as Go does, whatever a terminal would obey rather than show.
-func harmless(text string) string { return escapeControls(text, "") }
+func (s *Shell) newPrinter(format Format, spelling *speller) printer {
+	switch {
+	case format == Table && s.out.terminal:
+		return &screenTable{out: s.out, speller: spelling, most: s.mostRows, width: windowWidth()}
+	case format == Table:
+		return &wholeTable{out: s.out, speller: spelling}
+	case format == Markdown:
+		return newMarkdown(s.out, spelling)
+	case format == Vertical:
+		return &vertical{out: s.out, speller: spelling}
+	}
+	p := &textPrinter{out: s.out, encoder: write.NewEncoder(spelling.arena, spelling.schema, write.TextOptions{Format: write.Format(format)}, spelling.zone)}
+	_ = p.write(p.encoder.AppendHeader(nil))
+	return p
+}
 
-// harmlessLines is like harmless, but keeps line breaks and tabs.
-func harmlessLines(text string) string { return escapeControls(text, "\n\t") }
+// textPrinter writes a format of files.
+type textPrinter struct {
+	out     output
+	encoder *write.Encoder
+	text    []byte
+	started bool
+}
 
-func escapeControls(text, keep string) string {
-	var escaped strings.Builder
-	copied := 0
-	for i := 0; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		broken := r == utf8.RuneError && size == 1
-		control := unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
-		if broken || control && !strings.ContainsRune(keep, r) {
-			escaped.WriteString(text[copied:i])
-			escaped.WriteString(strings.Trim(strconv.QuoteToASCII(text[i:i+size]), `"`))
-			copied = i + size
+func (p *textPrinter) rows(batch *vector.Batch) error {
+	p.text, p.started = p.encoder.AppendRows(p.text[:0], batch, !p.started), true
+	return p.write(p.text)
+}
+
+func (p *textPrinter) end() { _ = p.write(p.encoder.AppendFooter(nil)) }
+
+func (p *textPrinter) write(text []byte) (err error) {
+	if p.out.terminal {
+		text = []byte(harmlessLines(string(text)))
+	}
+	_, err = p.out.Write(text)
+	return err
+}
+
+// cell is one value, spelt for people.
+type cell struct {
+	text string
+	null bool
+}
+
+// speller turns batches into rows of cells.
+type speller struct {
+	arena  *vector.Arena
+	schema vector.Schema
+	zone   *time.Location
+	cells  []*write.Cells
+	slicer vector.Slicer
+}
+
+func newSpeller(arena *vector.Arena, schema vector.Schema, zone *time.Location) *speller {
+	s := &speller{arena: arena, schema: schema, zone: zone}
+	for _, field := range schema {
+		s.cells = append(s.cells, write.NewCells(arena, field.Type, zone))
+	}
+	return s
+}
+
+// spell returns rows start to end of a batch, with NULL and control characters spelt out.
+func (s *speller) spell(batch *vector.Batch, start, end int) [][]cell {
+	if start >= end {
+		return nil
+	}
+	part, rows := s.slicer.Slice(batch.Cols, start, end), make([][]cell, end-start)
+	for column, cells := range s.cells {
+		cells.Set(&part.Cols[column])
+		for row := range rows {
+			spelt := cell{text: "NULL", null: true}
+			if text, ok := cells.Cell(row); ok {
+				spelt = cell{text: harmless(string(text))}
+			}
+			rows[row] = append(rows[row], spelt)
 		}
-		i += size
 	}
-	if copied == 0 {
-		return text
+	return rows
+}
+
+func (s *speller) headings() []cell {
+	headings := make([]cell, len(s.schema))
+	for i, field := range s.schema {
+		headings[i].text = harmless(field.Name)
 	}
-	return escaped.String() + text[copied:]
+	return headings
+}
+
+func countRows(n int) string {
+	if n == 1 {
+		return "1 row"
+	}
+	return fmt.Sprint(n, " rows")
 }

@@ -22,7 +22,7 @@ func (s *Shell) Interact(ctx context.Context) error {
 	defer signal.Stop(betweenStatements)
 
 	var pending draft
-	words := newCompleter(s.conn, s.options.Functions)
+	words := newCompleter(s.conn, pending.text.String)
 	defer func() { words.stop() }() // refresh replaces stop
 	editor, err := newEditor(words.complete, func() string {
 		pending.take()
@@ -31,8 +31,8 @@ func (s *Shell) Interact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	past := &history{path: s.options.HistoryFile}
-	s.checkHistory(past, past.load())
+	s.past.path = s.options.HistoryFile
+	s.checkHistory(s.past.load())
 	fmt.Fprintln(s.options.Out, "Volley. End each statement with a semicolon; .help lists the commands.")
 
 	for {
@@ -41,7 +41,7 @@ func (s *Shell) Interact(ctx context.Context) error {
 			prefix = firstPrefix
 			words.refresh(ctx)
 		}
-		line, err := editor.readLine(ctx, prefix, past.entries)
+		line, err := editor.readLine(ctx, prefix, s.past.entries)
 		if errors.Is(err, io.EOF) {
 			return ctx.Err()
 		} else if err != nil {
@@ -51,7 +51,7 @@ func (s *Shell) Interact(ctx context.Context) error {
 			continue
 		}
 		text := pending.take()
-		s.checkHistory(past, past.add(text))
+		s.remember(text)
 		words.stop()
 		switch err := s.runInterruptibly(ctx, text); {
 		case errors.Is(err, ErrQuit):
@@ -77,10 +77,16 @@ func (s *Shell) runInterruptibly(ctx context.Context, text string) error {
 	return err
 }
 
+func (s *Shell) remember(text string) {
+	if s.checkHistory(s.past.add(text)); !isCommand(text) {
+		s.lastTyped = text
+	}
+}
+
 // checkHistory reports trouble with the history's file once, and goes on without it.
-func (s *Shell) checkHistory(h *history, err error) {
+func (s *Shell) checkHistory(err error) {
 	if err != nil {
 		fmt.Fprintln(s.options.Err, "The history will not be saved:", err)
-		h.path = ""
+		s.past.path = ""
 	}
 }

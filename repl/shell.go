@@ -2,6 +2,7 @@ package repl
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/volleysql/volley"
 	dialect "github.com/volleysql/volley/sql"
 	"github.com/volleysql/volley/sqlerr"
 )
@@ -28,16 +30,29 @@ type Options struct {
 	Format   Format
 	// HistoryFile keeps what is typed at the prompt. If empty, nothing is kept.
 	HistoryFile string
-	// Functions are offered for completion.
-	Functions []string
+	// Params are the values of the statements' named parameters.
+	Params []sql.NamedArg
+	// Observe, if set, returns the context to run a statement under, and what to tell how it ended.
+	Observe func(ctx context.Context, statement string) (_ context.Context, ended func(error))
+	// ServeUI, if set, starts the web page for .ui, and returns where to find it.
+	ServeUI func() (string, error)
 }
 
 // Shell runs statements on one connection to a database.
 type Shell struct {
 	options Options
 	conn    *sql.Conn
-	out     *bufio.Writer
-	timer   bool
+	out     output
+	// file is where .output sends results, if anywhere, and written has every file that it has.
+	file    *os.File
+	written map[string]bool
+
+	timer     bool
+	mostRows  int
+	scripts   int // that are running, one inside another
+	past      *history
+	lastTyped string
+	last      *lastResult
 }
 
 // ErrQuit is returned by a script that ends with .quit.
@@ -45,7 +60,21 @@ var ErrQuit = errors.New("quit")
 
 // New returns a shell over conn, which the caller closes.
 func New(conn *sql.Conn, options Options) *Shell {
-	return &Shell{options: options, conn: conn, out: bufio.NewWriterSize(options.Out, 64<<10)}
+	const usualRows = 40
+	s := &Shell{options: options, conn: conn, written: map[string]bool{}, mostRows: usualRows, past: new(history)}
+	_ = s.Close() // there is no file yet
+	return s
+}
+
+const outputBuffer = 64 << 10
+
+// Close closes the file that .output opened, and has results go to Out.
+func (s *Shell) Close() (err error) {
+	if s.file != nil {
+		err = cmp.Or(s.out.Flush(), s.file.Close())
+	}
+	s.file, s.out = nil, output{Writer: bufio.NewWriterSize(s.options.Out, outputBuffer), terminal: IsTerminal(s.options.Out)}
+	return err
 }
 
 // IsTerminal reports whether a reader or a writer is a terminal.
@@ -61,6 +90,25 @@ func PrintError(w io.Writer, err error) {
 		message = "interrupted"
 	}
 	fmt.Fprintln(w, "Error:", harmlessLines(message))
+}
+
+// RunFile runs the script in a file.
+func (s *Shell) RunFile(ctx context.Context, path string) error {
+	const mostNested = 20
+	if s.scripts >= mostNested {
+		return fmt.Errorf("scripts read each other more than %d deep", mostNested)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	s.scripts++
+	defer func() { s.scripts-- }()
+	if err := s.RunScript(ctx, file); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 // RunScript runs each statement as soon as it has been read, and stops at the
@@ -99,7 +147,19 @@ func (d *draft) add(line string) bool {
 	if d.lines == 1 && isCommand(line) {
 		return true
 	}
+	if _, downwards := cutVertical(line); downwards {
+		text, _ := cutVertical(d.text.String())
+		return dialect.IsComplete(text + ";")
+	}
 	return (d.lines == 1 || mayEnd.MatchString(line)) && dialect.IsComplete(";"+d.text.String())
+}
+
+// cutVertical takes off the \G that ends a statement in place of a semicolon.
+func cutVertical(text string) (_ string, found bool) {
+	if before, found := strings.CutSuffix(strings.TrimRight(text, "; \t\r\n"), `\G`); found {
+		return before, true
+	}
+	return text, false
 }
 
 func (d *draft) take() string {
@@ -113,8 +173,14 @@ func (s *Shell) run(ctx context.Context, text string, firstLine int) error {
 	if isCommand(text) {
 		return locate(s.runCommand(ctx, text), firstLine, "")
 	}
-	for _, piece := range dialect.Split(text) {
-		if err := s.runStatement(ctx, piece.Text); err != nil {
+	text, downwards := cutVertical(text)
+	pieces := dialect.Split(text)
+	for i, piece := range pieces {
+		format := s.options.Format
+		if downwards && i == len(pieces)-1 {
+			format = Vertical
+		}
+		if err := s.runStatement(ctx, piece.Text, format); err != nil {
 			return locate(err, firstLine, text[:piece.Offset])
 		}
 	}
@@ -140,17 +206,24 @@ func locate(err error, firstLine int, before string) error {
 	return &moved
 }
 
-func (s *Shell) runStatement(ctx context.Context, text string) error {
+func (s *Shell) runStatement(ctx context.Context, text string, format Format) (err error) {
 	start := time.Now()
-	rows, err := s.conn.QueryContext(ctx, text)
-	if err != nil {
-		return err
+	if s.options.Observe != nil {
+		var ended func(error)
+		ctx, ended = s.options.Observe(ctx, text)
+		defer func() { ended(err) }()
 	}
-	defer rows.Close()
-	err = printRows(s.out, rows, s.options.Format, IsTerminal(s.options.Out))
-	if flushErr := s.out.Flush(); err == nil {
-		err = flushErr
+	params := make([]any, len(s.options.Params))
+	for i, param := range s.options.Params {
+		params[i] = param
 	}
+	ctx, bar := s.showProgress(ctx)
+	defer bar.stop()
+	err = volley.QueryBatches(ctx, s.conn, text, params, func(result *volley.Batches) error {
+		return s.print(result, format, bar)
+	})
+	bar.stop()
+	err = cmp.Or(err, s.out.Flush())
 	if err == nil && s.timer {
 		fmt.Fprintf(s.options.Err, "Time: %.3f s\n", time.Since(start).Seconds())
 	}

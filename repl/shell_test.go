@@ -46,7 +46,7 @@ func TestCSV(t *testing.T) {
 		"\xff\xfeS\x00E\x00L\x00E\x00C\x00T\x00 \x007\x00":                     "7\n7\n",
 		"": "",
 	} {
-		if got, err := runScript(t, CSV, script); got != want || err != nil {
+		if got, err := runScript(t, "csv", script); got != want || err != nil {
 			t.Errorf("%q gave %q, %v; want %q", script, got, err, want)
 		}
 	}
@@ -76,14 +76,14 @@ func TestScriptStopsAtItsFirstError(t *testing.T) {
 		"SELECT 1 AS a;\n.nope\nSELECT 2;":             "line 2: unknown command",
 		"SELECT 1 AS a;\nSELECT 'open;\nSELECT 2;":     "line 2, column 8",
 	} {
-		if got, err := runScript(t, CSV, script); got != "a\n1\n" || err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := runScript(t, "csv", script); got != "a\n1\n" || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %q, %v; want the first result and %q", script, got, err, want)
 		}
 	}
 }
 
 func TestTimerAndQuit(t *testing.T) {
-	got, err := runScript(t, CSV, ".timer on\nSELECT 1;\n.timer off\nSELECT 2;\n.quit\nSELECT 'never';")
+	got, err := runScript(t, "csv", ".timer on\nSELECT 1;\n.timer off\nSELECT 2;\n.quit\nSELECT 'never';")
 	if !errors.Is(err, ErrQuit) || strings.Count(got, "Time: ") != 1 || strings.Contains(got, "never") {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -94,18 +94,21 @@ func TestCompletion(t *testing.T) {
 	if _, err := conn.ExecContext(t.Context(), `CREATE TABLE zones (zip INT, "zone name" TEXT)`); err != nil {
 		t.Fatal(err)
 	}
-	words := newCompleter(conn, []string{"zeta"})
-	names := words.readNames(t.Context())
-	words.names.Store(&names)
+	words := newCompleter(conn, func() string { return "" })
+	words.tables.Store(&map[string][]string{"zones": {"zip", "zone name"}, "zoos": {"zebras"}})
 	for typed, want := range map[string][]string{
-		"SELECT t.ZI": {"zip"},
-		"SELECT zon":  {"zones", `"zone name"`},
-		"SELECT zet":  {"zeta"},
-		"SELE":        {"SELECT"},
-		"sele":        {"select"},
-		".ti":         {"timer"},
-		"SELECT 'zon": nil,
-		"SELECT ":     nil,
+		"SELECT t.ZI":          {"zip"},
+		"SELECT zon":           {`"zone name"`, "zones"},
+		"SELECT ze":            {"zebras"},
+		"FROM zones WHERE ze":  nil,
+		"SELECT split_p":       {"split_part"},
+		"FROM 'shell_t":        {"shell_test.go"},
+		".read ../repl/chart.": {"go"},
+		"SELE":                 {"SELECT"},
+		"sele":                 {"select"},
+		".ti":                  {"timer"},
+		"SELECT 'zon":          nil,
+		"SELECT ":              nil,
 	} {
 		line := prompt.NewBuffer()
 		line.InsertText(typed, false, true)

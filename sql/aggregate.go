@@ -2,88 +2,48 @@ package sql
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"github.com/volleysql/volley/exec/expr"
+	"github.com/volleysql/volley/sql/syntax"
 	"github.com/volleysql/volley/sqlerr"
 )
 
-// aggregateCall is a call of an aggregate function, with its argument bound.
+// aggregateCall is a call of an aggregate or a window function, with its arguments bound.
 type aggregateCall struct {
 	// scope is the SELECT whose rows are aggregated.
 	*scope
-	node     ast.ExprNode
-	arg      *expr.Expr
-	distinct bool
+	node *syntax.Call
+	args []*expr.Expr
 	// filter is the condition of FILTER (WHERE ...), or nil.
 	filter *expr.Expr
+	order  []expr.Ordering
+	// over is nil unless the call has OVER.
+	over *window
 }
 
-// aggregateFunctions states each aggregate in terms of those that the engine computes.
-var aggregateFunctions = map[string]func(aggregateCall) *expr.Expr{
-	"count":     aggregateCall.count,
-	"count_if":  aggregateCall.countIf,
-	"sum":       func(c aggregateCall) *expr.Expr { return c.compute(expr.Sum, c.arg) },
-	"min":       func(c aggregateCall) *expr.Expr { return c.compute(expr.Min, c.arg) },
-	"max":       func(c aggregateCall) *expr.Expr { return c.compute(expr.Max, c.arg) },
-	"avg":       aggregateCall.average,
-	"mean":      aggregateCall.average,
-	"any_value": aggregateCall.anyValue,
-	"bool_and":  func(c aggregateCall) *expr.Expr { return c.compute(expr.Min, c.condition(c.node, c.arg)) },
-	"bool_or":   func(c aggregateCall) *expr.Expr { return c.compute(expr.Max, c.condition(c.node, c.arg)) },
-}
-
-// unsupportedAggregates are known from other engines, and are no misspellings.
-var unsupportedAggregates = strings.Fields(`approx_count_distinct approx_quantile arg_max arg_min array_agg
-	collect_list collect_set corr covar_pop covar_samp first grouping last list listagg max_by median min_by mode
-	percentile percentile_approx quantile_cont quantile_disc std stddev stddev_pop stddev_samp string_agg variance`)
-
-func (c aggregateCall) count() *expr.Expr {
-	if c.arg.Op == expr.Constant && !c.arg.Value.Null && !c.distinct && c.filter == nil {
-		return c.compute(expr.CountRows, nil)
-	}
-	return c.compute(expr.Count, c.arg)
-}
-
-func (c aggregateCall) countIf() *expr.Expr {
-	return c.compute(expr.Count, c.choose(c.node, c.arg, expr.True))
-}
-
-func (c aggregateCall) average() *expr.Expr {
-	sum, err := expr.NewAggregate(expr.Sum, c.arg, c.distinct)
-	if err != nil {
-		return c.fail(c.at(c.node), sqlerr.WrongArguments, "cannot average values of type %s", c.arg.Type)
-	}
-	arg := c.once(sum.Arg)
+// compute returns the result of f over arg.
+func (c aggregateCall) compute(f expr.AggregateFunc, arg *expr.Expr, more ...*expr.Expr) *expr.Expr {
 	if c.filter != nil {
-		c.filter = c.once(c.filter)
+		arg = c.choose(c.node, c.again(c.node, c.filter), arg)
 	}
-	return c.call(c.node, "divide", c.compute(expr.Sum, arg), c.compute(expr.Count, c.again(c.node, arg)))
-}
-
-func (c aggregateCall) anyValue() *expr.Expr {
-	if c.filter != nil {
-		return c.compute(expr.Min, c.arg) // which skips the NULLs that stand for other rows
-	}
-	return c.compute(expr.AnyValue, c.arg)
-}
-
-// compute returns the result of f over arg. Equal calls share one column.
-func (c aggregateCall) compute(f expr.AggregateFunc, arg *expr.Expr) *expr.Expr {
-	if c.filter != nil {
-		arg = c.choose(c.node, c.filter, arg)
-	}
-	call, err := expr.NewAggregate(f, arg, c.distinct)
+	call, err := expr.NewAggregate(f, arg, c.node.Distinct)
 	if err != nil {
 		return c.built(c.node, nil, err)
 	}
+	if call.More = more; f > expr.AnyValue {
+		call.Distinct = c.node.Distinct
+	}
+	if !f.Merges() {
+		call.OrderBy = c.order
+	}
+	if c.over != nil {
+		return c.addWindowCall(c.node, c.over, expr.WindowCall{Aggregate: call})
+	}
 	g := &c.grouping
-	i := slices.IndexFunc(g.calls, func(other expr.Aggregate) bool {
-		return other.Func == call.Func && other.Distinct == call.Distinct && other.Arg.Equals(call.Arg)
-	})
-	if i < 0 || arg != nil && arg.Volatile() {
+	i := slices.IndexFunc(g.calls, call.Equals) // equal calls share one column
+	if i < 0 {
 		i = len(g.calls)
 		g.calls, g.results = append(g.calls, call), append(g.results, c.ids.New(label(call), call.Type()))
 		g.resultSet.add(g.results[i].ID)
@@ -91,42 +51,52 @@ func (c aggregateCall) compute(f expr.AggregateFunc, arg *expr.Expr) *expr.Expr 
 	return c.read(c.node, g.results[i])
 }
 
-// aggregateOf binds n, with the condition of its FILTER if any. It returns nil if n is no aggregate.
-func (s *scope) aggregateOf(n, filter ast.ExprNode) *expr.Expr {
-	call := aggregateCall{node: n}
-	var name string
-	var args []ast.ExprNode
-	switch n := n.(type) {
-	case *ast.AggregateFuncExpr:
-		name, args, call.distinct = strings.ToLower(n.F), n.Args, n.Distinct
-	case *ast.FuncCallExpr:
-		if name, args = n.FnName.L, n.Args; aggregateFunctions[name] == nil {
-			return nil
-		}
-	default:
+// aggregateOf binds n. It returns nil if that calls neither an aggregate nor a window function.
+func (s *scope) aggregateOf(n *syntax.Call) *expr.Expr {
+	f := aggregatesByName()[n.Name]
+	if f == nil {
 		return nil
 	}
-	define := aggregateFunctions[name]
-	switch {
-	case define == nil:
-		return s.refuse(s.at(n), "the aggregate %s", name)
-	case len(args) > 1 && call.distinct:
-		return s.refuse(s.at(n), "%s(DISTINCT ...) of several values", name)
-	case len(args) != 1:
-		return s.fail(s.at(n), sqlerr.WrongArguments, "%s takes one argument", name)
+	args := n.Args
+	if n.Within && f.sortsItsValues {
+		args = append([]ast.ExprNode{withoutNullsOrder(n.Order[0].Expr)}, args...)
 	}
-
-	steps := len(s.steps)
-	s.grouping.openCalls++
-	call.arg = s.expr(args[0])
-	whole := call.arg
-	if filter != nil {
-		call.filter = s.predicate(filter)
-		whole = expr.Predicate(expr.And, call.arg, call.filter)
+	switch {
+	case len(args) < f.fewest || len(args) > f.most:
+		return s.fail(s.at(n), sqlerr.WrongArguments, "wrong number of arguments (%d) for %s(%s)", len(args), n.Name, f.Usage)
+	case f.needsOver && n.Over == nil:
+		return s.fail(s.at(n), sqlerr.Syntax, "%s is a window function, and needs OVER", n.Name)
+	case f.needsOver && (n.Distinct || n.Filter != nil || n.Order != nil):
+		return s.fail(s.at(n), sqlerr.Syntax, "%s takes no DISTINCT, FILTER or ORDER BY of its own", n.Name)
+	case n.IgnoreNulls && !f.ignoresNulls:
+		return s.fail(s.at(n), sqlerr.Syntax, "%s takes no IGNORE NULLS", n.Name)
+	case n.Separator != nil && n.Name != "group_concat":
+		return s.fail(s.at(n), sqlerr.Syntax, "only group_concat takes a SEPARATOR")
+	}
+	steps, guard := len(s.steps), s.guard
+	s.guard = nil // the call runs for every row, whatever CASE it stands in
+	if n.Over == nil {
+		s.grouping.openCalls++
+	}
+	call := aggregateCall{scope: s, node: n, args: s.exprs(args), order: s.orderings(n.Order)}
+	if n.Filter != nil {
+		call.filter = s.once(s.predicate(n.Filter))
+	}
+	defer func() { s.guard = guard }()
+	if n.Over != nil {
+		call.over = s.window(n, n.Over)
+		return f.define(call)
 	}
 	s.grouping.openCalls--
 
-	if call.scope = s; s.outer != nil && len(s.steps) == steps {
+	whole := expr.Predicate(expr.And, slices.Clone(call.args)...)
+	for _, term := range call.order {
+		whole.Args = append(whole.Args, term.Expr)
+	}
+	if call.filter != nil {
+		whole.Args = append(whole.Args, call.filter)
+	}
+	if s.outer != nil && len(s.steps) == steps {
 		call.scope = s.ownerOf(whole)
 	}
 	switch {
@@ -139,7 +109,36 @@ func (s *scope) aggregateOf(n, filter ast.ExprNode) *expr.Expr {
 	case call.grouping.resultSet.readBy(whole):
 		return s.fail(s.at(n), sqlerr.MisplacedAgg, "an aggregate cannot hold another aggregate")
 	}
-	return define(call)
+	return f.define(call)
+}
+
+// modifiedCall binds a call that has DISTINCT, FILTER, OVER or the like.
+func (s *scope) modifiedCall(n *syntax.Call) *expr.Expr {
+	if e := s.aggregateOf(n); e != nil {
+		return e
+	}
+	if plain, ok := n.ExprNode.(*ast.FuncCallExpr); ok {
+		s.function(&ast.FuncCallExpr{FnName: plain.FnName, Args: n.Args}) // an unknown function is the likelier mistake
+	}
+	return s.fail(s.at(n), sqlerr.Syntax, "only an aggregate or a window function takes DISTINCT, ORDER BY, FILTER or OVER")
+}
+
+func (s *scope) orderings(items []*ast.ByItem) (terms []expr.Ordering) {
+	for _, item := range items {
+		term := expr.Ordering{Expr: s.sortable(item.Expr, s.expr(withoutNullsOrder(item.Expr))), Descending: item.Desc, NullsFirst: !item.Desc}
+		if order, ok := item.Expr.(*syntax.NullsOrder); ok {
+			term.NullsFirst = order.First
+		}
+		terms = append(terms, term)
+	}
+	return terms
+}
+
+func withoutNullsOrder(n ast.ExprNode) ast.ExprNode {
+	if order, ok := n.(*syntax.NullsOrder); ok {
+		return order.ExprNode
+	}
+	return n
 }
 
 // ownerOf returns the scope that an aggregate of e belongs to: the nearest one

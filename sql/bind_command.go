@@ -15,6 +15,9 @@ func (b *binder) command() Command {
 	switch n := b.tree.Root.(type) {
 	case *ast.SelectStmt, *ast.SetOprStmt:
 		r := b.query(n, environment{})
+		if b.tree.Summarize {
+			r = b.summarize(n, r)
+		}
 		if b.tree.Describe {
 			return describe(r)
 		}

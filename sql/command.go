@@ -1,8 +1,6 @@
 package sql
 
 import (
-	"time"
-
 	"github.com/volleysql/volley/sql/plan"
 	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/vector"
@@ -29,12 +27,6 @@ type View struct {
 	Query string
 	// Columns, if any, rename the query's columns.
 	Columns []string
-}
-
-// Settings hold what a statement's meaning depends on, apart from the catalog.
-type Settings struct {
-	// Now is the value of now() throughout the statement.
-	Now time.Time
 }
 
 // Command is a bound statement: a pointer to one of the types in this file.

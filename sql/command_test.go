@@ -113,8 +113,8 @@ func TestParameters(t *testing.T) {
 		}
 	}
 	for statement, param := range map[string]*expr.Expr{
-		"SELECT 1 LIMIT ?": number(-1), "SELECT 1 LIMIT 1 OFFSET ?": text("1"), "SELECT x FROM a ORDER BY ?": number(1),
-		"SELECT 1 FROM a GROUP BY ?": number(1), "CREATE VIEW v AS SELECT ?": number(1), "SELECT * FROM read_parquet(?)": number(1),
+		"SELECT 1 LIMIT ?": number(-1), "SELECT 1 LIMIT 1 OFFSET ?": text("1.5"), "SELECT x FROM a ORDER BY ?": number(1),
+		"SELECT 1 FROM a GROUP BY ?": number(1), "CREATE VIEW v AS SELECT ?": number(1),
 		"SELECT 1": number(1),
 	} {
 		if _, err := db.bind(statement, param); !sqlerr.Has(err, sqlerr.WrongArguments) && !sqlerr.Has(err, sqlerr.NotSupported) {

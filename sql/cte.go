@@ -3,6 +3,7 @@ package sql
 import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
+	"github.com/volleysql/volley/sql/plan"
 	"github.com/volleysql/volley/sqlerr"
 )
 
@@ -10,7 +11,10 @@ import (
 type cte struct {
 	definition *ast.CommonTableExpression
 	env        environment
-	used       bool
+	recursive  bool
+	// recording, with the names of its columns, is set once every use has to replay one run.
+	recording *plan.Recording
+	columns   []string
 }
 
 // with returns env with the CTEs of n, which may be nil.
@@ -25,7 +29,7 @@ func (b *binder) with(n *ast.WithClause, env environment) environment {
 		if b.err == nil && env.ctes.find(name) != outside.find(name) {
 			b.fail(b.word("WITH", name, ",", name), sqlerr.DuplicateAlias, "WITH names %q twice", name)
 		}
-		env.ctes = &cte{definition: definition, env: env}
+		env.ctes = &cte{definition: definition, env: env, recursive: n.IsRecursive}
 	}
 	return env
 }
@@ -45,12 +49,24 @@ func (c *cte) names() (names []string) {
 }
 
 func (b *binder) expandCTE(where place, c *cte) relation {
-	name, volatileCalls := c.definition.Name.O, b.volatileCalls
-	r := b.query(c.definition.Query, c.env)
-	// Each use is computed apart, so the uses would disagree.
-	if c.used && b.volatileCalls > volatileCalls {
-		b.fail(where, sqlerr.NotSupported, "reading %q twice is not supported, since it calls a random function; store it with CREATE TABLE AS", name)
+	if c.recording != nil {
+		return b.replay(c)
 	}
-	c.used = true
-	return b.renamed(b.word("WITH", name), r, name, spellings(c.definition.ColNameList))
+	name, volatileCalls := c.definition.Name.O, b.volatileCalls
+	r, recursed := relation{}, false
+	if c.recursive {
+		r, recursed = b.recursion(where, c)
+	}
+	if !recursed {
+		r = b.renamed(b.word("WITH", name), b.query(c.definition.Query, c.env), name, spellings(c.definition.ColNameList))
+	}
+	switch {
+	case b.volatileCalls == volatileCalls || b.tree.Mentions(name) < 2:
+		return r
+	case c.env.outer != nil:
+		b.fail(where, sqlerr.NotSupported, "reading %q twice is not supported in a subquery, since it calls a random function; define it at the top", name)
+	}
+	// Uses that were computed apart would disagree.
+	c.recording, c.columns = &plan.Recording{Root: r.node, Cols: r.node.Columns()}, r.names
+	return b.replay(c)
 }

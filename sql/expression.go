@@ -42,7 +42,7 @@ func (s *scope) exprByKind(n ast.ExprNode) *expr.Expr {
 	case *syntax.Literal:
 		return s.literal(n)
 	case *syntax.Param:
-		return s.params[n.Index]
+		return s.inZone(s.params[n.Index])
 	case *ast.ParenthesesExpr:
 		return s.expr(n.Expr)
 	case *ast.BinaryOperationExpr:
@@ -52,22 +52,22 @@ func (s *scope) exprByKind(n ast.ExprNode) *expr.Expr {
 	case *ast.CaseExpr:
 		return s.caseExpr(n)
 	case *syntax.Cast:
-		e, err := expr.NewCast(s.expr(n.Operand), n.To, n.Try)
+		e, err := expr.NewCast(s.expr(n.Operand), n.To.InZone(s.settings.Zone), n.Try)
 		return s.built(n, e, err)
 	case *ast.FuncCastExpr: // only BINARY x, since the other casts are lowered
 		return s.cast(n, s.expr(n.Expr), vector.BinaryType)
 
 	case *ast.FuncCallExpr:
 		return s.function(n)
-	case *ast.AggregateFuncExpr:
-		return s.aggregateOf(n, nil)
-	case *syntax.Filtered:
-		if e := s.aggregateOf(n.Call, n.Cond); e != nil {
-			return e
-		}
-		s.expr(n.Call) // an unknown function is the likelier mistake
-		return s.fail(s.at(n), sqlerr.Syntax, "FILTER can follow only an aggregate")
+	case *ast.AggregateFuncExpr, *syntax.Call:
+		return s.modifiedCall(syntax.AsCall(n))
+	case *syntax.Member:
+		return s.member(n, s.expr(n.Operand), n.Name)
+	case *ast.VariableExpr:
+		return s.variable(n)
 
+	case *ast.PatternRegexpExpr:
+		return negatedIf(n.Not, s.call(n, "regexp_like", s.expr(n.Expr), s.expr(n.Pattern)))
 	case *ast.BetweenExpr:
 		return s.between(n)
 	case *ast.PatternInExpr:
@@ -96,14 +96,41 @@ func (s *scope) refuseExpr(n ast.ExprNode) *expr.Expr {
 	switch n.(type) {
 	case *ast.RowExpr:
 		return s.fail(s.at(n), sqlerr.OperandColumns, "a list in parentheses can only be compared with another")
-	case *ast.PatternRegexpExpr:
-		return s.refuse(s.at(n), "REGEXP")
+	case *syntax.GroupingSets:
+		return s.fail(s.at(n), sqlerr.Syntax, "ROLLUP, CUBE, GROUPING SETS and () belong in GROUP BY")
 	case *ast.DefaultExpr:
 		return s.refuse(s.at(n), "DEFAULT in an expression")
 	case *ast.MatchAgainst:
 		return s.refuse(s.at(n), "MATCH ... AGAINST")
 	}
 	return s.refuse(s.at(n), "this kind of expression")
+}
+
+// inZone gives a literal the connection's zone, if it is an instant.
+func (b *binder) inZone(literal *expr.Expr) *expr.Expr {
+	if t := literal.Type.InZone(b.settings.Zone); t != literal.Type {
+		return expr.Literal(t, literal.Value)
+	}
+	return literal
+}
+
+func (b *binder) variable(n *ast.VariableExpr) *expr.Expr {
+	if !n.IsSystem {
+		return b.refuse(b.at(n), "a user's variable")
+	}
+	if value := b.ofConnection(strings.ToLower(n.Name)); value != nil {
+		return value
+	}
+	return b.fail(b.at(n), sqlerr.UnknownVariable, "unknown variable @@%s", n.Name)
+}
+
+func (b *binder) ofConnection(name string) *expr.Expr {
+	if b.settings.Variable != nil {
+		if value, ok := b.settings.Variable(name); ok {
+			return value
+		}
+	}
+	return nil
 }
 
 func (b *binder) literal(n *syntax.Literal) *expr.Expr {
@@ -135,6 +162,7 @@ func (b *binder) number(at ast.Node, digits string) *expr.Expr {
 }
 
 func (b *binder) parsed(at ast.Node, text string, t vector.Type) *expr.Expr {
+	t = t.InZone(b.settings.Zone)
 	value, err := function.ParseValue(text, t)
 	return b.built(at, expr.Literal(t, value), err)
 }
@@ -142,8 +170,11 @@ func (b *binder) parsed(at ast.Node, text string, t vector.Type) *expr.Expr {
 func isWhole(t vector.Type) bool { return t.IsInteger() || t.Kind == vector.Decimal && t.Scale == 0 }
 
 var (
-	arithmeticOps = map[opcode.Op]expr.Op{opcode.Plus: expr.Add, opcode.Minus: expr.Subtract, opcode.Mul: expr.Multiply}
-	divisions     = map[opcode.Op]string{opcode.Div: "divide", opcode.IntDiv: "div", opcode.Mod: "mod"}
+	arithmeticOps     = map[opcode.Op]expr.Op{opcode.Plus: expr.Add, opcode.Minus: expr.Subtract, opcode.Mul: expr.Multiply}
+	operatorFunctions = map[opcode.Op]string{
+		opcode.Div: "divide", opcode.IntDiv: "div", opcode.Mod: "mod", opcode.And: "bitwise_and", opcode.Or: "bitwise_or",
+		opcode.LeftShift: "shift_left", opcode.RightShift: "shift_right",
+	}
 )
 
 func (s *scope) binary(n *ast.BinaryOperationExpr) *expr.Expr {
@@ -161,10 +192,10 @@ func (s *scope) binary(n *ast.BinaryOperationExpr) *expr.Expr {
 	if op, ok := arithmeticOps[n.Op]; ok {
 		return s.arithmetic(n, op, s.expr(n.L), s.expr(n.R))
 	}
-	if name, ok := divisions[n.Op]; ok {
+	if name, ok := operatorFunctions[n.Op]; ok {
 		return s.call(n, name, s.expr(n.L), s.expr(n.R))
 	}
-	return s.refuseOperator(n, n.Op)
+	return s.refuse(s.at(n), "the operator %s", n.Op)
 }
 
 // chain binds the terms of a AND b AND c without recursing, since programs write thousands.
@@ -193,14 +224,8 @@ func (s *scope) unary(n *ast.UnaryOperationExpr) *expr.Expr {
 	case opcode.Minus:
 		return s.call(n, "negate", s.expr(n.V))
 	default:
-		return s.refuseOperator(n, n.Op)
+		return s.call(n, "bitwise_not", s.expr(n.V))
 	}
-}
-
-func (s *scope) refuseOperator(at ast.Node, op opcode.Op) *expr.Expr {
-	var symbol strings.Builder
-	op.Format(&symbol)
-	return s.refuse(s.at(at), "the bit operator %s", symbol.String())
 }
 
 func (s *scope) caseExpr(n *ast.CaseExpr) *expr.Expr {
@@ -209,16 +234,18 @@ func (s *scope) caseExpr(n *ast.CaseExpr) *expr.Expr {
 		subject = s.once(s.expr(n.Value))
 	}
 	args := make([]*expr.Expr, 0, 2*len(n.WhenClauses)+1)
+	var skipped []*expr.Expr
 	for _, when := range n.WhenClauses {
+		cond := s.branch(when.Expr, skipped, nil)
 		if subject == nil {
-			args = append(args, s.predicate(when.Expr))
+			cond = s.condition(when.Expr, cond)
 		} else {
-			args = append(args, s.compare(when.Expr, expr.Equal, s.again(n, subject), s.expr(when.Expr)))
+			cond = s.compare(when.Expr, expr.Equal, s.again(n, subject), cond)
 		}
-		args = append(args, s.expr(when.Result))
+		args, skipped = append(args, cond, s.branch(when.Result, skipped, cond)), append(skipped, cond)
 	}
 	if n.ElseClause != nil {
-		args = append(args, s.expr(n.ElseClause))
+		args = append(args, s.branch(n.ElseClause, skipped, nil))
 	}
 	return s.choose(n, args...)
 }

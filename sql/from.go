@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,6 @@ import (
 	"github.com/volleysql/volley/sql/syntax"
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
-	"github.com/volleysql/volley/vector"
 )
 
 // source is a FROM clause, or a part of one.
@@ -53,12 +53,9 @@ func (b *binder) tableSource(n *ast.TableSource, env environment) source {
 	switch table := n.Source.(type) {
 	case *syntax.File:
 		b.refuseTableOptions(table.TableName)
-		path := (&scope{binder: b}).expr(table.Path)
-		if path.Type != vector.TextType || path.Value.Null {
-			b.fail(b.at(table.Path), sqlerr.WrongArguments, "a path must be text")
-		}
-		r = b.file(b.at(table.Path), path.Value.Text)
-		fileName, _, _ = strings.Cut(filepath.Base(path.Value.Text), ".")
+		request := b.fileRequest(table)
+		r = b.file(b.at(table.Paths[0]), request)
+		fileName, _, _ = strings.Cut(filepath.Base(request.Paths[0]), ".")
 	case *ast.TableName:
 		if r = b.table(table, env); name == "" {
 			name = table.Name.O
@@ -115,29 +112,29 @@ func (b *binder) table(n *ast.TableName, env environment) relation {
 		return b.expandView(where, name, found.View)
 	case ok:
 		return b.scan(where, found.Table)
-	case strings.ContainsAny(name, `./\`):
-		return b.file(where, name)
+	case strings.ContainsAny(name, `./\`) && n.Schema.O == "":
+		return b.file(where, Files{Paths: []string{name}})
 	}
 	b.unknownTable(name, env.ctes.names()...)
 	return b.standIn()
 }
 
 func (b *binder) tablePlace(name string) place {
-	return func() syntax.Position { return b.tree.FindTable(name) }
+	schema, name := SplitName(name)
+	return func() syntax.Position { return b.tree.FindTable(cmp.Or(schema, name)) }
 }
 
 func (b *binder) unknownTable(name string, ctes ...string) {
+	if schema, table := SplitName(name); schema != "" {
+		b.fail(b.tablePlace(name), sqlerr.UnknownTable, "unknown table %q in %q; a file goes in single quotes, as in '%[2]s.%[1]s'", table, schema)
+	}
 	b.fail(b.tablePlace(name), sqlerr.UnknownTable, "unknown table %q%s", name, spelling.Hint(name, append(ctes, b.catalog.Names()...)))
 }
 
-// tableName returns a name that has no other parts.
+// tableName returns a table's name as the catalog knows it.
 func (b *binder) tableName(n *ast.TableName) string {
 	b.refuseTableOptions(n)
-	if n.Schema.O != "" {
-		b.fail(b.tablePlace(n.Schema.O), sqlerr.NotSupported,
-			"a table name of two parts is not supported; a file goes in single quotes, as in '%s.%s'", n.Schema.O, n.Name.O)
-	}
-	return n.Name.O
+	return Qualify(n.Schema.O, n.Name.O)
 }
 
 func (b *binder) refuseTableOptions(n *ast.TableName) {
@@ -149,23 +146,13 @@ func (b *binder) refuseTableOptions(n *ast.TableName) {
 	}
 }
 
-func (b *binder) file(where place, path string) relation {
-	if b.err == nil {
-		table, err := b.catalog.Open(path)
-		if b.report(where, err); err == nil {
-			return b.scan(where, table)
-		}
-	}
-	return b.standIn()
-}
-
 func (b *binder) scan(where place, table *storage.Table) relation {
 	width := len(table.Schema)
 	b.spend(where, width)
 	scan := &plan.Scan{Table: table, Cols: make([]expr.Column, width), Indexes: make([]int, width)}
 	names := make([]string, width)
 	for i, field := range table.Schema {
-		scan.Cols[i], scan.Indexes[i], names[i] = b.ids.New(field.Name, field.Type), i, field.Name
+		scan.Cols[i], scan.Indexes[i], names[i] = b.ids.New(field.Name, field.Type.InZone(b.settings.Zone)), i, field.Name
 	}
 	return relation{scan, names}
 }

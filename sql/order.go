@@ -57,6 +57,14 @@ func (s *scope) sortValue(n ast.ExprNode) *expr.Expr {
 	return s.expr(n)
 }
 
+// sortable returns something whose order is that of e's values. JSON's is not that of its text.
+func (b *binder) sortable(at ast.Node, e *expr.Expr) *expr.Expr {
+	if e.Type.Kind == vector.JSON {
+		return b.call(at, "json_sort_key", e)
+	}
+	return e
+}
+
 // sort returns a node whose first columns are values, in the order of terms.
 func (s *scope) sort(input plan.Node, values []*expr.Expr, names []string, terms []sortTerm) plan.Node {
 	var keys []plan.SortKey
@@ -65,6 +73,7 @@ func (s *scope) sort(input plan.Node, values []*expr.Expr, names []string, terms
 		if term.value.Op == expr.Constant {
 			continue
 		}
+		term.value = s.sortable(term.at, term.value)
 		i := slices.IndexFunc(values, term.value.Equals)
 		if i < 0 {
 			i, values = len(values), append(values, term.value)

@@ -9,6 +9,7 @@ import (
 	"github.com/volleysql/volley/sql/plan"
 	"github.com/volleysql/volley/sql/syntax"
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector"
 )
 
 // query binds a SELECT, a VALUES, or a set operation.
@@ -41,14 +42,19 @@ func (b *binder) query(n ast.Node, env environment) relation {
 	return b.standIn()
 }
 
+// scalar binds an expression that stands alone as a query of one row.
+func (b *binder) scalar(n ast.ExprNode) *plan.Query {
+	s := &scope{binder: b, clause: inValues}
+	value := s.expr(n)
+	return b.result(relation{b.project(s.takeSteps(oneRow()), []*expr.Expr{value}, nil), []string{""}})
+}
+
 func (b *binder) refuseClauses(n *ast.SelectStmt) {
 	switch {
 	case n.SelectIntoOpt != nil:
 		b.refuse(b.word("SELECT", "INTO"), "SELECT ... INTO")
 	case n.LockInfo != nil && n.LockInfo.LockType != ast.SelectLockNone:
 		b.refuse(b.word("FOR"), "locking rows")
-	case len(n.WindowSpecs) > 0:
-		b.refuse(b.word("WINDOW"), "WINDOW")
 	case n.SelectStmtOpts != nil && n.CalcFoundRows:
 		b.refuse(b.word("SQL_CALC_FOUND_ROWS"), "SQL_CALC_FOUND_ROWS")
 	}
@@ -92,6 +98,9 @@ func (b *binder) rowCount(n ast.ExprNode) int64 {
 	switch n := n.(type) {
 	case *syntax.Param:
 		count = b.params[n.Index]
+		if count.Type == vector.TextType && !count.Value.Null { // as a shell or a text protocol gives it
+			count = b.number(n, count.Value.Text)
+		}
 	case *syntax.Literal:
 		count = b.literal(n)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/sql/spelling"
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector"
 )
 
 // environment is what a query can see outside itself.
@@ -29,9 +30,12 @@ const (
 	inSelect  clause = "SELECT"
 	inHaving  clause = "HAVING"
 	inOrderBy clause = "ORDER BY"
+	inQualify clause = "QUALIFY"
 )
 
-func (c clause) followsGrouping() bool { return c == inSelect || c == inHaving || c == inOrderBy }
+func (c clause) followsGrouping() bool {
+	return c == inSelect || c == inHaving || c == inOrderBy || c == inQualify
+}
 
 // scope binds the expressions of one SELECT, or of one ON.
 type scope struct {
@@ -46,6 +50,11 @@ type scope struct {
 	// uses records each reference to a column of this scope, from subqueries too.
 	uses     []use
 	grouping grouping
+	// windows are those that the WINDOW clause names.
+	windows       []ast.WindowSpec
+	windowResults columnSet
+	// guard, within a branch of a CASE, returns what has to be true for the branch to be reached.
+	guard func() []*expr.Expr
 }
 
 // visible is a column that a name can refer to.
@@ -118,17 +127,32 @@ func (b *binder) findColumn(where place, columns []visible, table, name string) 
 	return found
 }
 
-// column resolves a name in the nearest scope that has it.
+// column resolves a name in the nearest scope that has it. Of a.b.c, the
+// column may be any part: those before are its table and schema, and those after its members.
 func (s *scope) column(n *ast.ColumnNameExpr) *expr.Expr {
-	if n.Name.Schema.O != "" {
-		return s.refuse(s.at(n), "a name of three parts")
-	}
-	for owner := s; owner != nil; owner = owner.outer {
-		if e := owner.ownColumn(n); e != nil {
-			return e
+	parts := [...]ast.CIStr{{}, n.Name.Schema, n.Name.Table, n.Name.Name}
+	for at := len(parts) - 1; parts[at].O != ""; at-- {
+		named := n
+		if at < len(parts)-1 {
+			named = &ast.ColumnNameExpr{Name: &ast.ColumnName{Table: parts[at-1], Name: parts[at]}}
+			named.SetOriginTextPosition(n.OriginTextPosition())
+		}
+		for owner := s; owner != nil; owner = owner.outer {
+			if e := owner.ownColumn(named); e != nil && (named == n || e.Type.Kind == vector.JSON) {
+				for _, member := range parts[at+1:] {
+					e = s.member(n, e, member.O)
+				}
+				return e
+			}
 		}
 	}
 	return s.unknownColumn(n)
+}
+
+func (b *binder) member(at ast.Node, e *expr.Expr, name string) *expr.Expr {
+	e, err := expr.NewMember(e, name)
+	e = b.built(at, e, err)
+	return b.cast(at, e, e.Type.InZone(b.settings.Zone))
 }
 
 // ownColumn returns the input column or else the alias that n names, or nil.

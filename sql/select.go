@@ -28,14 +28,34 @@ func (b *binder) selectQuery(n *ast.SelectStmt, env environment) relation {
 		s.uses = s.uses[:0]
 	}
 
-	s.selectList(n.Fields.Fields)
+	var qualifyNode ast.ExprNode
+	for i := range n.WindowSpecs {
+		if cond := syntax.Qualify(&n.WindowSpecs[i]); cond != nil {
+			qualifyNode = cond
+		} else {
+			s.windows = append(s.windows, n.WindowSpecs[i])
+		}
+	}
+	fields := n.Fields.Fields
+	distinctOn, _ := fields[0].Expr.(*syntax.DistinctOn)
+	if distinctOn != nil && len(fields) > 1 {
+		fields = fields[1:]
+	}
+	s.selectList(fields)
 	s.groupBy(n.GroupBy)
-	var having *expr.Expr
+	var having, qualify, first *expr.Expr
 	if n.Having != nil {
 		s.clause = inHaving
 		having = s.predicate(n.Having.Expr)
 	}
+	if qualifyNode != nil {
+		s.clause = inQualify
+		qualify = s.predicate(qualifyNode)
+	}
 	terms := s.orderBy(n.OrderBy)
+	if distinctOn != nil {
+		first = s.firstOfEach(distinctOn, distinctOn.Keys, terms)
+	}
 	if b.err != nil {
 		return b.standIn()
 	}
@@ -48,12 +68,33 @@ func (b *binder) selectQuery(n *ast.SelectStmt, env environment) relation {
 		for i, term := range terms {
 			terms[i].value = s.overGroups(term.value)
 		}
-		having = s.overGroups(having)
+		having, qualify = s.overGroups(having), s.overGroups(qualify)
 	}
-	if node = s.takeSteps(node); having != nil {
-		node = &plan.Filter{Input: node, Cond: having}
+	if i := slices.IndexFunc(s.steps, func(st step) bool { return st.groupingOf != nil }); i >= 0 && !s.grouping.applies() {
+		s.fail(s.at(s.steps[i].at), sqlerr.NotGrouped, "GROUPING needs a GROUP BY")
 	}
+	if having != nil {
+		var needed columnSet
+		needed.addReads(having)
+		var before []step
+		if before, s.steps = splitSteps(s.steps, &needed); slices.ContainsFunc(before, step.followsHaving) {
+			s.fail(s.at(n.Having.Expr), sqlerr.MisplacedAgg, "HAVING cannot read a window function, or one that yields rows; use QUALIFY")
+		}
+		node = &plan.Filter{Input: applySteps(node, before), Cond: having}
+	}
+	var last []step
+	if first != nil {
+		s.steps, last = s.steps[:len(s.steps)-1], s.steps[len(s.steps)-1:]
+	}
+	node = filtered(applySteps(filtered(s.takeSteps(node), qualify), last), first)
 	return s.finish(node, n.Distinct, terms, n.Limit)
+}
+
+func filtered(input plan.Node, cond *expr.Expr) plan.Node {
+	if cond == nil {
+		return input
+	}
+	return &plan.Filter{Input: input, Cond: cond}
 }
 
 func (s *scope) selectList(fields []*ast.SelectField) {
@@ -111,8 +152,6 @@ func (s *scope) addStar(field *ast.SelectField, excluded []ast.ExprNode) {
 		}
 	}
 	switch {
-	case field.WildCard.Schema.O != "":
-		s.refuse(s.at(field), "a name of three parts")
 	case columns == nil && table != "":
 		s.unknownQualifier(field, table, tables)
 	case columns == nil:

@@ -2,7 +2,6 @@ package sql
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
@@ -36,13 +35,10 @@ func (b *binder) setOperations(queries []ast.Node, env environment) relation {
 				b.checkDepth(b.at(next.at), chained)
 			}
 		}
-		if next.op == ast.IntersectAll || next.op == ast.ExceptAll {
-			b.refuse(b.word(strings.Fields(next.op.String())...), "%s", &next.op)
-		}
 		switch last := len(operands) - 1; {
 		case b.err != nil:
 			return b.standIn()
-		case next.op == ast.Intersect:
+		case next.op == ast.Intersect || next.op == ast.IntersectAll:
 			operands[last].relation = b.compareSets(operands[last], next)
 		default:
 			operands = append(operands, next)
@@ -50,11 +46,12 @@ func (b *binder) setOperations(queries []ast.Node, env environment) relation {
 	}
 	for len(operands) > 1 && b.err == nil {
 		op, end := operands[1].op, 2
-		for op != ast.Except && end < len(operands) && operands[end].op == op {
+		subtracts := op == ast.Except || op == ast.ExceptAll
+		for !subtracts && end < len(operands) && operands[end].op == op {
 			end++
 		}
 		var combined relation
-		if op == ast.Except {
+		if subtracts {
 			combined = b.compareSets(operands[0], operands[1])
 		} else if combined = b.union(operands[:end]); op == ast.Union {
 			combined.node = distinct(combined.node)
@@ -131,6 +128,16 @@ func (b *binder) compareSets(left, right setOperand) relation {
 		result := b.ids.New(call.String(), call.Type())
 		groups.Aggs, groups.Results = append(groups.Aggs, call), append(groups.Results, result)
 		return result.Ref()
+	}
+	if right.op == ast.IntersectAll || right.op == ast.ExceptAll {
+		inRight := b.cast(right.at, extreme(expr.Sum), vector.BigIntType)
+		inLeft := b.arithmetic(right.at, expr.Subtract, extreme(expr.Count), inRight)
+		copies := b.arithmetic(right.at, expr.Subtract, inLeft, inRight)
+		if right.op == ast.IntersectAll {
+			copies = b.call(right.at, "least", inLeft, inRight)
+		}
+		one := b.cast(right.at, integer(1), vector.BigIntType)
+		return relation{b.project(generated(groups, []*expr.Expr{one, copies, one}, b.ids.New("copy", one.Type)), refs(keys), names), names}
 	}
 	var keep *expr.Expr
 	if right.op == ast.Intersect {

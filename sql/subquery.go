@@ -18,11 +18,29 @@ type step struct {
 	// subquery is joined as kind. If it is nil, the one column is value.
 	subquery plan.Node
 	kind     plan.JoinKind
-	// value is otherwise the Test of a Mark join, or nil.
+	// value is otherwise the Test of a Mark join, or the Cond of a Single one, or nil.
 	value *expr.Expr
+	// At most one of these is set, in place of those.
+	window                *windowStep
+	generates, groupingOf []*expr.Expr
 	// uses are the subquery's references to the scope.
 	uses []use
 	at   ast.Node
+}
+
+func (st step) followsHaving() bool { return st.window != nil || st.generates != nil }
+
+// mapExprs replaces each of the step's expressions by change's result.
+func (st *step) mapExprs(change func(*expr.Expr) *expr.Expr) {
+	if st.value != nil {
+		st.value = change(st.value)
+	}
+	if st.window != nil {
+		st.window.mapExprs(change)
+	}
+	for i, arg := range st.generates {
+		st.generates[i] = change(arg)
+	}
 }
 
 func (s *scope) addStep(st step) {
@@ -40,12 +58,16 @@ func (s *scope) takeSteps(input plan.Node) plan.Node {
 func applySteps(input plan.Node, steps []step) plan.Node {
 	for _, st := range steps {
 		switch {
+		case st.window != nil:
+			input = st.window.apply(input, st.cols)
+		case st.generates != nil:
+			input = generated(input, st.generates, st.cols[0])
 		case st.subquery == nil:
 			input = extend(input, st.cols, []*expr.Expr{st.value})
 		case st.kind == plan.Mark:
 			input = &plan.Join{Kind: plan.Mark, Left: input, Right: st.subquery, Mark: st.cols[0], Test: st.value}
 		default:
-			input = &plan.Join{Kind: st.kind, Left: input, Right: st.subquery}
+			input = &plan.Join{Kind: st.kind, Left: input, Right: st.subquery, Cond: st.value}
 		}
 	}
 	return input
@@ -67,7 +89,10 @@ func splitSteps(steps []step, needed *columnSet) (picked, rest []step) {
 }
 
 func (st *step) addReadsTo(set *columnSet) {
-	set.addReads(st.value)
+	st.mapExprs(func(e *expr.Expr) *expr.Expr {
+		set.addReads(e)
+		return e
+	})
 	for _, u := range st.uses {
 		set.add(u.ref.Column)
 	}
@@ -97,8 +122,46 @@ func (s *scope) subquery(at, n ast.ExprNode, kind plan.JoinKind, width int) step
 // scalarSubquery returns the columns of a subquery's only row.
 func (s *scope) scalarSubquery(n *ast.SubqueryExpr, width int) []*expr.Expr {
 	st := s.subquery(n, n, plan.Single, width)
+	// A second row is an error only where the value is wanted.
+	if s.guard != nil && !atMostOneRow(st.subquery) {
+		st.value = s.again(n, expr.AllOf(s.guard()))
+	}
 	s.addStep(st)
 	return refs(st.cols)
+}
+
+func atMostOneRow(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Project:
+		return atMostOneRow(n.Input)
+	case *plan.Filter:
+		return atMostOneRow(n.Input)
+	case *plan.Aggregate:
+		return len(n.Keys) == 0
+	case *plan.Limit:
+		return n.Count == 0 || n.Count == 1
+	}
+	return false
+}
+
+// branch binds n, which is reached only where none of skipped is true, and taken, unless it is nil, is.
+func (s *scope) branch(n ast.ExprNode, skipped []*expr.Expr, taken *expr.Expr) *expr.Expr {
+	outside := s.guard
+	defer func() { s.guard = outside }()
+	s.guard = func() (terms []*expr.Expr) {
+		if outside != nil {
+			terms = outside()
+		}
+		for _, cond := range skipped {
+			terms = append(terms, expr.Predicate(expr.Not, expr.Predicate(expr.Same, cond, expr.True)))
+		}
+		if taken != nil {
+			terms = append(terms, taken)
+		}
+		// A random condition cannot be asked twice.
+		return slices.DeleteFunc(terms, (*expr.Expr).Volatile)
+	}
+	return s.expr(n)
 }
 
 func (s *scope) exists(n *ast.ExistsSubqueryExpr) *expr.Expr {

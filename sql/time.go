@@ -21,13 +21,6 @@ var temporalLiterals = map[string]vector.Type{
 	strings.ToLower(ast.TimestampLiteral): vector.TimestampType,
 }
 
-// clock expands a function to the statement's start, as a value of type t.
-func clock(t vector.Type) func(*scope, *ast.FuncCallExpr, []*expr.Expr) *expr.Expr {
-	return func(s *scope, n *ast.FuncCallExpr, _ []*expr.Expr) *expr.Expr {
-		return s.cast(n, expr.Literal(vector.TimestampType, vector.IntValue(s.settings.Now.UnixMicro())), t)
-	}
-}
-
 // datePart is a unit of EXTRACT that is not a function's name: a function's result, less an offset.
 type datePart struct {
 	function string

@@ -28,6 +28,7 @@ const (
 	MisplacedAgg    Code = 1111
 	ValueCount      Code = 1136
 	UnknownTable    Code = 1146
+	UnknownVariable Code = 1193
 	WrongArguments  Code = 1210
 	NotSupported    Code = 1235
 	OperandColumns  Code = 1241

@@ -45,8 +45,8 @@ func (b *Budget) TempDir() string { return cmp.Or(b.tempDir, os.TempDir()) }
 // ForQueries returns the bytes that tables leave. Caches give theirs back when asked.
 func (b *Budget) ForQueries() int64 { return b.limit - b.held[byTable].Load() }
 
-// TaskShare returns the working memory that one task should keep within. Tasks have half of what tables leave.
-func (b *Budget) TaskShare() int64 { return b.ForQueries() / int64(2*b.tasks) }
+// TaskShare returns the working memory that one task should keep within. Tasks have a third of what tables leave.
+func (b *Budget) TaskShare() int64 { return b.ForQueries() / int64(3*b.tasks) }
 
 // Crowded reports whether rows that a query is keeping for later should go to
 // disk. A few bytes stay for longer, since they would free little.

@@ -19,6 +19,7 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root := shellCommand(&config)
 	root.AddCommand(benchCommand(&config))
 	addSettings(root, &config)
+	addCluster(root, &config)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {

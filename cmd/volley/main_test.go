@@ -76,7 +76,7 @@ func TestFailures(t *testing.T) {
 		"--data absent":             "--data absent",
 		"--data data/*.parquet":     "needs a name",
 		"--data data --data data":   "already exists",
-		"--format xml":              "table and csv",
+		"--format xml":              "table, csv, tsv",
 		"--memory-limit lots":       "not a size",
 		"--threads 0":               "whole number",
 		"--tpch big":                "scale factor",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -17,7 +18,6 @@ import (
 
 	"github.com/volleysql/volley"
 	"github.com/volleysql/volley/benchmarks/tpch"
-	"github.com/volleysql/volley/exec/function"
 	"github.com/volleysql/volley/repl"
 )
 
@@ -27,6 +27,7 @@ type session struct {
 	data    []string
 	scale   float64 // of the TPC-H tables, or 0 for none
 	format  repl.Format
+	params  []sql.NamedArg
 }
 
 type script func(context.Context, *repl.Shell) error
@@ -62,9 +63,17 @@ func shellCommand(config *volley.Config) *cobra.Command {
 		}
 		return tpch.CheckScale(s.scale)
 	})
-	flags.Func("format", "print results as `table|csv` (default table)", func(name string) (err error) {
+	flags.Func("format", "print results in this `format`: "+repl.FormatNames()+" (default table)", func(name string) (err error) {
 		s.format, err = repl.ParseFormat(name)
 		return err
+	})
+	flags.Func("param", "bind the parameter :NAME to some text, given as `NAME=VALUE`; may be repeated", func(text string) error {
+		name, value, ok := strings.Cut(text, "=")
+		if !ok || name == "" {
+			return errors.New("a parameter is written NAME=VALUE")
+		}
+		s.params = append(s.params, sql.Named(strings.TrimPrefix(name, ":"), value))
+		return nil
 	})
 	return command
 }
@@ -91,12 +100,12 @@ func (s *session) run(command *cobra.Command, config volley.Config) error {
 	defer conn.Close()
 	shell := repl.New(conn, repl.Options{
 		Out: command.OutOrStdout(), Err: command.ErrOrStderr(), Format: s.format,
-		HistoryFile: historyFile(), Functions: function.Names(),
+		HistoryFile: historyFile(), Params: s.params,
 	})
-	if err := s.runInput(ctx, shell, command.InOrStdin(), command.OutOrStdout()); !errors.Is(err, repl.ErrQuit) {
-		return err
+	if err = s.runInput(ctx, shell, command.InOrStdin(), command.OutOrStdout()); errors.Is(err, repl.ErrQuit) {
+		err = nil
 	}
-	return nil
+	return cmp.Or(err, shell.Close())
 }
 
 func (s *session) addTables(ctx context.Context, connector *volley.Connector) error {
@@ -133,15 +142,7 @@ func runFile(ctx context.Context, shell *repl.Shell, path string, stdin io.Reade
 	if path == "-" {
 		return shell.RunScript(ctx, stdin)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := shell.RunScript(ctx, file); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
+	return shell.RunFile(ctx, path)
 }
 
 func historyFile() string {

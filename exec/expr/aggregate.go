@@ -18,9 +18,28 @@ const (
 	Min
 	Max
 	AnyValue // the value in some row of the group, which may be NULL
+	BitAnd   // of BIGINTs
+	BitOr
+	BitXor
+	Product // of DOUBLEs
+	Moments // of BLOBs that function.ParseMoments reads, as another
+
+	// The rest see a group's rows in the order of OrderBy.
+	StringAgg    // with the separator More[0]
+	QuantileCont // of DOUBLEs, at the constant fraction More[0]
+	QuantileDisc
+	Mode
+	First // More[0], which may be NULL, in the first row where Arg is not
+	Last
 )
 
-var aggregateNames = [...]string{"count", "count", "sum", "min", "max", "any_value"}
+// Merges reports whether the results for parts of a group give the result for the whole.
+func (f AggregateFunc) Merges() bool { return f < StringAgg }
+
+var aggregateNames = [...]string{
+	"count", "count", "sum", "min", "max", "any_value",
+	"bit_and", "bit_or", "bit_xor", "product", "moments", "string_agg", "quantile_cont", "quantile_disc", "mode", "first", "last",
+}
 
 func (f AggregateFunc) String() string { return aggregateNames[f] }
 
@@ -54,7 +73,14 @@ func (a Aggregate) MapExprs(change func(*Expr) *Expr) Aggregate {
 	return a
 }
 
-// Exprs lists the expressions in the call.
+// Equals reports whether two calls give the same result.
+func (a Aggregate) Equals(other Aggregate) bool {
+	sameOrder := func(x, y Ordering) bool { return x.Descending == y.Descending && x.NullsFirst == y.NullsFirst }
+	return a.Func == other.Func && a.Distinct == other.Distinct && slices.EqualFunc(a.OrderBy, other.OrderBy, sameOrder) &&
+		slices.EqualFunc(a.Exprs(), other.Exprs(), func(x, y *Expr) bool { return x.Equals(y) && !x.Volatile() })
+}
+
+// Exprs lists the expressions in the call: Arg, More, and those of OrderBy.
 func (a Aggregate) Exprs() (exprs []*Expr) {
 	a.MapExprs(collectInto(&exprs))
 	return exprs
@@ -80,6 +106,8 @@ func (a Aggregate) Type() vector.Type {
 	switch {
 	case a.Func == CountRows || a.Func == Count:
 		return vector.BigIntType
+	case a.Func == First || a.Func == Last:
+		return a.More[0].Type
 	case a.Func != Sum:
 		return a.Arg.Type
 	case a.Arg.Type.Lane() == vector.FloatLane:

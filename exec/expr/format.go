@@ -82,6 +82,8 @@ func (a Aggregate) String() string {
 	switch {
 	case a.Arg == nil:
 		return a.Func.String() + "(*)"
+	case a.Func == First || a.Func == Last:
+		return a.Func.String() + "(" + a.More[0].String() + ")"
 	case a.Distinct:
 		return a.Func.String() + "(DISTINCT " + a.Arg.String() + ")"
 	}

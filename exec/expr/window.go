@@ -1,5 +1,7 @@
 package expr
 
+import "github.com/volleysql/volley/vector"
+
 // WindowFunc is a function of a row's place in its window partition.
 type WindowFunc uint8
 
@@ -27,6 +29,19 @@ type WindowCall struct {
 	Aggregate   Aggregate
 	IgnoreNulls bool
 	Frame       Frame
+}
+
+// Type returns the type of the result.
+func (c WindowCall) Type() vector.Type {
+	switch {
+	case c.Func == OverFrame:
+		return c.Aggregate.Type()
+	case c.Func == PercentRank || c.Func == CumeDist:
+		return vector.DoubleType
+	case c.Func >= Lag:
+		return c.Args[0].Type
+	}
+	return vector.BigIntType
 }
 
 // Frame says which rows round the current one a function sees. The binder fills in SQL's default.

@@ -40,17 +40,19 @@ type placement struct {
 	fresh []uint32 // the first row of each new group, in the groups' order
 	// masks has the rows of each group, if there are few groups.
 	masks []vector.Bitmap
+	// others has the current aggregate's expressions after the first.
+	others []vector.Vector
 }
 
-// NewAggregator returns an aggregator with no groups.
-func NewAggregator(arena *vector.Arena, spec Spec) (_ *Aggregator, err error) {
+// NewAggregator returns an aggregator with no groups. pause is called now and then in long work, and stops it by returning an error.
+func NewAggregator(arena *vector.Arena, spec Spec, pause func() error) (_ *Aggregator, err error) {
 	a := &Aggregator{spec: spec}
 	if len(spec.Keys) > 0 {
 		a.table = NewTable(arena, spec.Keys, spec.Rows, spec.Sorted)
 	}
 	var flat, lazy []*expr.Expr
 	for _, agg := range spec.Aggs {
-		column := newAggregateColumn(arena, agg, spec)
+		column := newAggregateColumn(arena, agg, spec, pause)
 		switch {
 		case agg.Arg == nil:
 		case agg.Func == expr.AnyValue || agg.Func == expr.Count && !spec.Merge:
@@ -58,6 +60,10 @@ func NewAggregator(arena *vector.Arena, spec Spec) (_ *Aggregator, err error) {
 		default:
 			column.arg, flat = len(flat), append(flat, agg.Arg)
 		}
+		if column.firstOther = len(lazy); agg.Arg != nil {
+			lazy = append(lazy, agg.Exprs()[1:]...)
+		}
+		column.endOther = len(lazy)
 		a.columns = append(a.columns, column)
 	}
 	if a.flat, err = eval.CompileFlat(arena, flat); err != nil {
@@ -70,7 +76,7 @@ func NewAggregator(arena *vector.Arena, spec Spec) (_ *Aggregator, err error) {
 // Len returns the number of groups.
 func (a *Aggregator) Len() int { return a.groups }
 
-// Hashed reports whether groups are looked up by hash.
+// Hashed reports whether keys are looked up by hash.
 func (a *Aggregator) Hashed() bool { return a.table != nil && a.table.Hashed() }
 
 // Reset forgets every group.
@@ -123,7 +129,8 @@ func (a *Aggregator) eachArgument(batch *vector.Batch, use func(*aggregateColumn
 	}
 	lazy, err := a.lazy.Run(batch)
 	for i := 0; i < len(a.columns) && err == nil; i++ {
-		switch column := a.columns[i]; {
+		column := a.columns[i]
+		switch a.rows.others = lazy.Cols[column.firstOther:column.endOther]; {
 		case column.agg.Arg == nil:
 			err = use(column, nil)
 		case column.lazy:

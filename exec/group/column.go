@@ -23,6 +23,8 @@ type aggregateColumn struct {
 	state accumulator
 	lazy  bool
 	arg   int // position among the flat or the lazy arguments
+	// Its further expressions are these lazy ones.
+	firstOther, endOther int
 
 	distinct *Table
 	groups   int
@@ -34,7 +36,7 @@ type aggregateColumn struct {
 	present, unseen *subset
 }
 
-func newAggregateColumn(arena *vector.Arena, agg expr.Aggregate, spec Spec) *aggregateColumn {
+func newAggregateColumn(arena *vector.Arena, agg expr.Aggregate, spec Spec, pause func() error) *aggregateColumn {
 	c := &aggregateColumn{arena: arena, agg: agg, out: arena.Buffer(), present: newSubset(arena)}
 	switch lane := agg.Type().Lane(); {
 	case c.counts() && !spec.Merge:
@@ -43,6 +45,15 @@ func newAggregateColumn(arena *vector.Arena, agg expr.Aggregate, spec Spec) *agg
 		c.state = &firstValue{values: vector.NewBuilder(arena, agg.Type(), vector.Transient), picks: arena.Buffer()}
 	case agg.Func == expr.Min || agg.Func == expr.Max:
 		c.state = newExtreme(arena, agg)
+	case !agg.Func.Merges():
+		c.state = newCollector(arena, agg, pause)
+	case agg.Func == expr.Moments:
+		c.state = &moments{arena: arena}
+	case agg.Func == expr.Product:
+		c.state = &fold[float64]{arena: arena, combine: Multiply, neutral: 1, vectorOf: vector.OfFloats}
+	case agg.Func != expr.Sum && !c.counts():
+		combine, neutral := BitFold(agg.Func)
+		c.state = &fold[int64]{arena: arena, combine: combine, neutral: neutral, vectorOf: vector.OfUnboundedInts}
 	case lane == vector.FloatLane:
 		c.state = &floatSum{arena: arena}
 	default:
@@ -107,15 +118,19 @@ type subset struct {
 	ids, picks, flat *vector.Buffer
 	rows             placement
 	values           vector.Vector
+	selector         *vector.Selector
 }
 
 func newSubset(arena *vector.Arena) *subset {
-	return &subset{ids: arena.Buffer(), picks: arena.Buffer(), flat: arena.Buffer()}
+	return &subset{ids: arena.Buffer(), picks: arena.Buffer(), flat: arena.Buffer(), selector: vector.NewSelector(arena)}
 }
 
 func (s *subset) of(rows *placement, values *vector.Vector, keep []uint32, lazy bool) (*placement, *vector.Vector) {
 	s.rows.ids = s.ids.Rows(len(keep))
 	kernel.GatherRows(s.rows.ids, rows.ids, keep)
+	if len(keep) > 0 {
+		s.rows.others = s.selector.Select(&vector.Batch{Cols: rows.others}, keep).Cols
+	}
 	s.values = s.picks.Select(values, keep)
 	if s.values.Valid = nil; lazy {
 		return &s.rows, &s.values
@@ -142,8 +157,10 @@ func (c *aggregateColumn) noteFilled(ids []uint32, groups int) (err error) {
 func (c *aggregateColumn) result(start, end int) (vector.Vector, error) {
 	v, err := c.state.result(c.out, start, end)
 	if len(c.filled) > 0 {
-		v.Valid = c.out.Mask.Empty(end - start)
-		v.Valid.CopyRange(c.filled, start)
+		filled := c.present.ids.Mask.Empty(end - start)
+		filled.CopyRange(c.filled, start)
+		filled.And(v.Valid)
+		v.Valid = filled
 	}
 	return v, err
 }

@@ -5,6 +5,7 @@ package group
 
 import (
 	"math"
+	"slices"
 
 	"github.com/volleysql/volley/vector"
 	"github.com/volleysql/volley/vector/kernel"
@@ -51,8 +52,10 @@ func (t *Table) addWord() *word {
 // Len returns the number of groups.
 func (t *Table) Len() int { return t.groups }
 
-// Hashed reports whether the keys have outgrown the direct index.
-func (t *Table) Hashed() bool { return t.hashed }
+// Hashed reports whether the keys have outgrown the direct index, or are many strings.
+func (t *Table) Hashed() bool {
+	return t.hashed || slices.ContainsFunc(t.columns, func(k *keyColumn) bool { return k.texts != nil && 2*k.texts.Len() > t.groups })
+}
 
 // Reset forgets every group.
 func (t *Table) Reset() {

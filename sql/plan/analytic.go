@@ -18,8 +18,8 @@ type Window struct {
 // GroupingSets is the UNION ALL of an Aggregate for each of Sets.
 type GroupingSets struct {
 	Input Node
-	// Keys are columns of the input. KeyResults has the column that shows each, or NULL where its set lacks it.
-	Keys, KeyResults []expr.Column
+	// Keys are columns of the input. They keep their IDs, though they are NULL in the rows of a set that lacks them.
+	Keys []expr.Column
 	// Sets list positions in Keys. SetNumber is an INT: the position in Sets of a row's set.
 	Sets      [][]int
 	SetNumber expr.Column
@@ -74,7 +74,7 @@ func (n *Window) Columns() []expr.Column { return slices.Concat(n.Input.Columns(
 
 // Columns implements Node.
 func (n *GroupingSets) Columns() []expr.Column {
-	return slices.Concat(n.KeyResults, []expr.Column{n.SetNumber}, n.Results)
+	return slices.Concat(n.Keys, []expr.Column{n.SetNumber}, n.Results)
 }
 
 // Columns implements Node.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/opcode"
+
+	"github.com/volleysql/volley/sqlerr"
 )
 
 // marker is a name that a rule plants in the text, for the decoder to find in the tree.
@@ -30,6 +32,22 @@ const (
 	fullMarker        marker = "full"
 	semiMarker        marker = "semi"
 	antiMarker        marker = "anti"
+	overMarker        marker = "over"
+	orderMarker       marker = "order"
+	withinMarker      marker = "within"
+	descendingMarker  marker = "desc"
+	separatorMarker   marker = "separator"
+	ignoreNullsMarker marker = "ignore nulls"
+	qualifyMarker     marker = "qualify"
+	distinctOnMarker  marker = "distinct on"
+	setsMarker        marker = "sets"
+	emptySetMarker    marker = "()"
+	rollupMarker      marker = "ROLLUP"
+	cubeMarker        marker = "CUBE"
+	stepMarker        marker = "step"
+	memberMarker      marker = "."
+	extractMarker     marker = "->"
+	extractTextMarker marker = "->>"
 	// These two are followed by an index.
 	fileMarker  marker = "file "
 	aliasMarker marker = "alias "
@@ -106,12 +124,16 @@ func (d decoder) call(n *ast.FuncCallExpr) ast.ExprNode {
 		return d.cast(n, n.Args[0], n.Args[1], m == tryCastMarker)
 	case m == excludeMarker:
 		return &Exclude{n, n.Args}
+	case m == distinctOnMarker:
+		return &DistinctOn{n, n.Args}
+	case m == setsMarker || m == emptySetMarker || m == rollupMarker || m == cubeMarker:
+		return &GroupingSets{n, map[marker]SetsKind{rollupMarker: Rollup, cubeMarker: Cube}[m], n.Args}
 	case n.FnName.L != ast.Concat || len(n.Args) != 2:
-		return n
+		return decodeModifiers(n)
 	}
-	postfix, _ := n.Args[1].(*ast.FuncCallExpr)
-	if postfix == nil || markerOf(postfix) != postfixCastMarker && markerOf(postfix) != filterMarker {
-		return n
+	apply := d.postfix(n, n.Args[1])
+	if apply == nil {
+		return decodeModifiers(n)
 	}
 	// TiDB has applied any sign first, but -x::t is -(x::t).
 	result := n.Args[0]
@@ -123,12 +145,52 @@ func (d decoder) call(n *ast.FuncCallExpr) ast.ExprNode {
 		}
 		operand = &sign.V
 	}
-	if markerOf(postfix) == postfixCastMarker {
-		*operand = d.cast(n, *operand, postfix.Args[0], false)
-	} else {
-		*operand = &Filtered{n, *operand, postfix.Args[0]}
-	}
+	*operand = apply(*operand)
 	return result
+}
+
+// postfix returns what a postfix marker makes of its operand, or nil if n is none.
+func (d decoder) postfix(carrier, n ast.ExprNode) func(ast.ExprNode) ast.ExprNode {
+	modify := func(what string, change func(*Call)) func(ast.ExprNode) ast.ExprNode {
+		return func(operand ast.ExprNode) ast.ExprNode {
+			call := AsCall(operand)
+			if call == nil {
+				d.fail(d.itemAt(carrier.OriginTextPosition()), sqlerr.Syntax, "%s can follow only the call of an aggregate", what)
+				return operand
+			}
+			change(call)
+			return call
+		}
+	}
+	if window, ok := n.(*ast.WindowFuncExpr); ok && len(window.Args) == 1 && markerOf(window.Args[0]) == overMarker {
+		return modify("OVER", func(call *Call) { call.Over = &window.Spec })
+	}
+	postfix, ok := n.(*ast.FuncCallExpr)
+	if !ok {
+		return nil
+	}
+	callOf := func(name string, args ...ast.ExprNode) ast.ExprNode {
+		call := &ast.FuncCallExpr{FnName: ast.NewCIStr(name), Args: args}
+		call.SetOriginTextPosition(carrier.OriginTextPosition())
+		return call
+	}
+	switch markerOf(postfix) {
+	case filterMarker:
+		return modify("FILTER", func(call *Call) { call.Filter = postfix.Args[0] })
+	case postfixCastMarker:
+		return func(x ast.ExprNode) ast.ExprNode { return d.cast(carrier, x, postfix.Args[0], false) }
+	case memberMarker:
+		return func(x ast.ExprNode) ast.ExprNode {
+			return &Member{carrier, x, postfix.Args[0].(*Literal).Value.(string)}
+		}
+	case extractMarker:
+		return func(x ast.ExprNode) ast.ExprNode { return callOf("json_extract", x, postfix.Args[0]) }
+	case extractTextMarker:
+		return func(x ast.ExprNode) ast.ExprNode {
+			return callOf("json_unquote", callOf("json_extract", x, postfix.Args[0]))
+		}
+	}
+	return nil
 }
 
 func (d decoder) cast(carrier, operand, index ast.ExprNode, try bool) *Cast {
@@ -188,13 +250,7 @@ func (d decoder) table(n *ast.TableSource) {
 		n.AsName, n.ColumnNames = d.aliases[index].name, d.aliases[index].columns
 	}
 	if index, ok := markerOf(n).index(fileMarker); ok {
-		at := d.paths[index]
-		var path ast.ExprNode = &Literal{Value: d.value(at)}
-		if d.items.is(at, "?") {
-			path = &Param{Index: d.paramIndex(at)}
-		}
-		path.SetOriginTextPosition(int(d.items[at].lowered))
-		n.Source = &File{n.Source.(*ast.TableName), path}
+		n.Source = d.file(n.Source.(*ast.TableName), d.files[index])
 	}
 }
 

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,6 +104,16 @@ func (l *lowering) scan(start, end int) {
 		if tok.Kind == token.Word || tok.Kind == token.Symbol {
 			key = upper[tok.Start-start : tok.End-start]
 		}
+		switch key {
+		case "[", "{": // they pair as parentheses do
+			key = "("
+		case "]", "}":
+			key = ")"
+		case ":", "@":
+			if next := token.Next(l.script[:end], tok.End); l.startsNamedParam(tok, next) {
+				key, tok.End = "?", next.End
+			}
+		}
 		if key == ";" {
 			closed = len(l.items) > 0
 			continue
@@ -120,6 +131,12 @@ func (l *lowering) scan(start, end int) {
 	}
 }
 
+// startsNamedParam tells :name and @name from the colon in {a: b}, from @@name, and from the variable in SET @name.
+func (l *lowering) startsNamedParam(mark, name token.Token) bool {
+	s := l.items
+	return name.Kind == token.Word && name.Start == mark.End && len(s) > 0 && !s.is(len(s)-1, "@", "SET") && s.wantsOperand(len(s))
+}
+
 // upperASCII differs from strings.ToUpper in that every byte keeps its offset.
 func upperASCII(text string) string {
 	upper := []byte(text)
@@ -133,6 +150,13 @@ func upperASCII(text string) string {
 
 func (l *lowering) checkToken(i int) {
 	text := l.text(i)
+	if l.items[i].Kind == token.String && l.items.is(i-1, "_BINARY") {
+		// MySQL's clients send bytes this way.
+		if l.replace(i-1, ""); l.isPlainString(i) {
+			l.replace(i, "x'"+hex.EncodeToString([]byte(l.value(i)))+"'")
+		}
+		return
+	}
 	if !utf8.ValidString(text) {
 		l.fail(i, sqlerr.Syntax, "this text is not valid UTF-8")
 		return
@@ -161,8 +185,9 @@ func (l *lowering) checkToken(i int) {
 	case token.Number:
 		l.checkNumber(i)
 	case token.Symbol:
-		if text == "?" {
-			l.params = append(l.params, i)
+		if l.items[i].key == "?" {
+			l.params, l.ParamNames = append(l.params, i), append(l.ParamNames, text[1:])
+			l.replace(i, "?")
 		} else if text[0] >= utf8.RuneSelf || text[0] < ' ' || text == `\` {
 			l.fail(i, sqlerr.Syntax, "unexpected character %q", text)
 		}

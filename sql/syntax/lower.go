@@ -17,11 +17,8 @@ type rule func(l *lowering, i int)
 
 // rulesByKey lists every rule, under the keys that set it off.
 var rulesByKey = indexRules([]trigger{
-	{"CREATE", lowerCreate},
-	{"CACHE UNCACHE", lowerCache},
-	{"DESCRIBE DESC", lowerDescribe},
-	{"EXPLAIN", lowerExplainOptions},
-
+	{"SUMMARIZE", lowerSummarize},
+	{"COPY", lowerCopy},
 	{"MATERIALIZED", dropMaterialized},
 	{"JOIN", lowerJoin},
 	{"VALUES", lowerValues},
@@ -33,6 +30,14 @@ var rulesByKey = indexRules([]trigger{
 	{"NULLS", lowerNullsOrder},
 	{"OFFSET", lowerOffset},
 	{"LIMIT", lowerLimitAll},
+	{"WITH GROUPING ROLLUP CUBE (", lowerGroupingSets},
+	{"DISTINCT", lowerDistinctOn},
+	{"WINDOW", lowerWindowClause},
+	{"QUALIFY", lowerQualify},
+	{"(", lowerBracket},
+	{"(", lowerCall},
+	{"-> ->>", lowerArrow},
+	{".", lowerMember},
 
 	{"CAST TRY_CAST CONVERT", lowerCast},
 	{"::", lowerPostfixCast},
@@ -43,13 +48,10 @@ var rulesByKey = indexRules([]trigger{
 	{"IS", lowerDistinctFrom},
 	{"ISNULL NOTNULL", lowerPostfixNullTest},
 	{"FILTER", lowerFilter},
+	{"INTERVAL", lowerSeriesStep},
 	{"INTERVAL", lowerInterval},
-	{"EXTRACT", lowerExtract},
-	{"DATE_ADD DATE_SUB", lowerDateAdd},
-	{"TRIM POSITION", lowerCommaForm},
-	{"DIV FIRST LAST MODE HASH LIST STD STDDEV VARIANCE", quoteFunction},
 	{plainWords, quotePlainWord},
-}, refusalTriggers())
+}, functionTriggers, statementTriggers, refusalTriggers())
 
 type trigger struct {
 	keys string
@@ -75,8 +77,9 @@ type lowering struct {
 	marked  bool
 	types   []vector.Type
 	aliases []tableAlias
-	paths   []int // the item that gives each file's path
-	params  []int // the item of each question mark
+	files   []fileSource
+	target  *fileSource // of COPY
+	params  []int       // the item of each question mark
 }
 
 type tableAlias struct {
@@ -96,7 +99,7 @@ func (l *lowering) applyRules() {
 		if it.table {
 			lowerFile(l, i)
 		}
-		if it.Kind == token.Word {
+		if it.Kind == token.Word && !l.replaced(i) {
 			quoteName(l, i)
 		}
 		for _, apply := range rulesByKey[it.key] {
@@ -150,7 +153,7 @@ func (l *lowering) render() string {
 	out.Grow(l.items.at(-1).End - l.items[0].Start + len(l.items) + 16*len(l.edits))
 	for i := range l.items {
 		it := &l.items[i]
-		if i > 0 && it.key != "." && !l.items.is(i-1, ".", "@") {
+		if i > 0 && it.key != "." && !l.items.is(i-1, ".", "@") || l.replaced(i) && it.key == "." {
 			out.WriteByte(' ')
 		}
 		it.lowered = int32(out.Len())

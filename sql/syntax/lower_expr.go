@@ -102,7 +102,7 @@ func (s items) operandEnd(i int) int {
 		switch {
 		case s.is(i, "::"):
 			i = s.typeEnd(i + 1)
-		case s.reads(i, "FILTER", "("):
+		case s.reads(i, "FILTER", "(") || s.is(i, "OVER", "->", "->>"):
 			i = s.after(i + 1)
 		default:
 			return i

@@ -61,7 +61,7 @@ func lowerInterval(l *lowering, i int) {
 	} else {
 		return
 	}
-	if !s.is(i-1, "+", "-", ",") && !s.is(end, "+") || s.is(end, "*", "/", "TO") {
+	if !s.is(i-1, "+", "-", ",") && !s.is(end, "+", "PRECEDING", "FOLLOWING") || s.is(end, "*", "/", "TO") {
 		l.refuse(i, "an INTERVAL is not supported as a value of its own; add it to a date or a time, or subtract it from one")
 	}
 }

@@ -79,28 +79,6 @@ func (s items) joinHasCondition(i int) bool {
 	return false
 }
 
-// lowerFile puts a marker in the place of 'path' or read_parquet('path').
-func lowerFile(l *lowering, i int) {
-	s := l.items
-	path, end := i, i+1
-	switch {
-	case l.isPlainString(i):
-	case s[i].Kind != token.Word || !s.is(i+1, "(") || s.startsQuery(i) || s.is(i, "LATERAL"):
-		return
-	case !s.is(i, "READ_PARQUET", "PARQUET_SCAN"):
-		l.refuse(i, "the table function %s is not supported", l.text(i))
-	case !l.isPlainString(i+2) && !s.is(i+2, "?") || !s.is(i+3, ")"):
-		l.refuse(i+2, "%s takes one path, which may be a glob or a folder; lists and options are not supported", l.text(i))
-	default:
-		path, end = i+2, i+4
-	}
-	if s.is(end, ".") {
-		l.unexpected(end)
-	}
-	l.replaceRange(i, end, l.plant(fileMarker+marker(strconv.Itoa(len(l.paths)))))
-	l.paths = append(l.paths, path)
-}
-
 // lowerColumnAliases puts a marker in the place of the alias t (a, b), whose list opens at i.
 func lowerColumnAliases(l *lowering, i int) {
 	s := l.items

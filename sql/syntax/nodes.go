@@ -16,10 +16,46 @@ type Cast struct {
 	Try     bool
 }
 
-// Filtered is Call FILTER (WHERE Cond).
-type Filtered struct {
+// Call is a call with what only aggregates and window functions take.
+type Call struct {
 	ast.ExprNode
-	Call, Cond ast.ExprNode
+	Name string // in lower case
+	Args []ast.ExprNode
+	// Within is set when Order was written WITHIN GROUP.
+	Distinct, IgnoreNulls, Within bool
+	Order                         []*ast.ByItem
+	Separator, Filter             ast.ExprNode
+	Over                          *ast.WindowSpec
+}
+
+// Member is Operand.Name, where the parser cannot take that for a column.
+type Member struct {
+	ast.ExprNode
+	Operand ast.ExprNode
+	Name    string
+}
+
+// GroupingSets is a term of GROUP BY that stands for several sets of keys, or with no Terms, for the empty one.
+type GroupingSets struct {
+	ast.ExprNode
+	Kind  SetsKind
+	Terms []ast.ExprNode
+}
+
+// SetsKind says how terms make grouping sets.
+type SetsKind uint8
+
+// The kinds.
+const (
+	Listed SetsKind = iota
+	Rollup
+	Cube
+)
+
+// DistinctOn is the first field of a select list that was written DISTINCT ON (Keys).
+type DistinctOn struct {
+	ast.ExprNode
+	Keys []ast.ExprNode
 }
 
 // DistinctFrom is Left IS [NOT] DISTINCT FROM Right.
@@ -44,10 +80,20 @@ type Exclude struct {
 	Columns []ast.ExprNode
 }
 
-// File is a table given by a path, which is a Literal or a Param.
+// File is a table given by paths. Those, and the values of options, are each a Literal of text or a Param.
 type File struct {
 	*ast.TableName
-	Path ast.ExprNode
+	// Reader is the name of the table function, if there is one.
+	Reader  string
+	Paths   []ast.ExprNode
+	Options []Option
+}
+
+// Option is name = value. A list has several values, and a struct its names and values in turn.
+type Option struct {
+	Name   string
+	At     Position
+	Values []ast.ExprNode
 }
 
 // The joins that TiDB lacks.
@@ -64,7 +110,16 @@ const (
 func (n *Cast) Accept(ast.Visitor) (ast.Node, bool) { return n, true }
 
 // Accept implements ast.Node.
-func (n *Filtered) Accept(ast.Visitor) (ast.Node, bool) { return n, true }
+func (n *Call) Accept(ast.Visitor) (ast.Node, bool) { return n, true }
+
+// Accept implements ast.Node.
+func (n *Member) Accept(ast.Visitor) (ast.Node, bool) { return n, true }
+
+// Accept implements ast.Node.
+func (n *GroupingSets) Accept(ast.Visitor) (ast.Node, bool) { return n, true }
+
+// Accept implements ast.Node.
+func (n *DistinctOn) Accept(ast.Visitor) (ast.Node, bool) { return n, true }
 
 // Accept implements ast.Node.
 func (n *DistinctFrom) Accept(ast.Visitor) (ast.Node, bool) { return n, true }

@@ -100,6 +100,9 @@ func (l *lowering) closeGroup(stack []group, i int) []group {
 		stack[len(stack)-1].inner = max(stack[len(stack)-1].inner, closed.height)
 		// A CASE with no END is left for the parser to report.
 		if l.items.is(closed.open, "(") == l.items.is(i, ")") {
+			if pair := l.text(closed.open) + l.text(i); l.items.is(i, ")") && pair != "()" && pair != "[]" && pair != "{}" {
+				l.unexpected(i)
+			}
 			l.items[closed.open].partner, l.items[i].partner = int32(i), int32(closed.open)
 			return stack
 		}
@@ -123,7 +126,7 @@ func (s items) precedesTable(i int) bool {
 
 // describesTable reports whether i is the last word of a DESCRIBE [TABLE] that is followed by no query.
 func (s items) describesTable(i int) bool {
-	return s.is(0, "DESCRIBE", "DESC") && (i == 0 && !s.startsQuery(1) || i == 1 && s.is(1, "TABLE"))
+	return s.is(0, "DESCRIBE", "DESC", "SUMMARIZE") && (i == 0 && !s.startsQuery(1) || i == 1 && s.is(1, "TABLE"))
 }
 
 // clauseFrom returns the clause that holds from item i on.
@@ -152,6 +155,10 @@ func (s items) clauseFrom(i int, current clause) clause {
 		}
 	case "OFFSET":
 		if s.startsOffset(i) {
+			return laterClause
+		}
+	case "WINDOW", "QUALIFY":
+		if s.startsWindowClause(i) || s.startsQualify(i) {
 			return laterClause
 		}
 	case "EXCEPT":

@@ -14,13 +14,18 @@ import (
 // Tree is a parsed statement.
 type Tree struct {
 	Root ast.StmtNode
-	// Params is the number of question marks.
-	Params int
+	// Params is the number of parameters. ParamNames has the name of each, which is empty for a question mark.
+	Params     int
+	ParamNames []string
 
 	// What TiDB's statements have no field for.
 	OrReplace, IfNotExists bool
 	// Describe is set when Root is a query whose columns are wanted, not its rows.
 	Describe bool
+	// Summarize is set when Root is a query whose columns are to be profiled.
+	Summarize bool
+	// Target is set when Root is a query whose rows COPY writes there.
+	Target *File
 	// ColumnTypes has the type of each column of a CREATE TABLE.
 	ColumnTypes []vector.Type
 	// ViewQuery is the text of a CREATE VIEW's query.
@@ -54,8 +59,10 @@ func parse(script string, start, end int) (*Tree, *failure) {
 	if l.Params = len(l.params); l.marked || l.Params > 0 {
 		root.Accept(decoder{l})
 	}
-	l.Root = root
-	return l.Tree, nil
+	if l.Root = root; l.target != nil {
+		l.Target = decoder{l}.decodeTarget()
+	}
+	return l.Tree, l.failure
 }
 
 const sqlMode = mysql.ModeANSIQuotes | mysql.ModePipesAsConcat | mysql.ModeNoBackslashEscapes | mysql.ModeIgnoreSpace

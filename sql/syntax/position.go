@@ -48,6 +48,35 @@ func (t *Tree) FindTable(name string) Position {
 	return t.Find(name)
 }
 
+// Reads reports whether the SELECT that p is directly in reads a table of the given name.
+func (t *Tree) Reads(p Position, name string) bool {
+	s := t.items
+	for i := int(p); s.at(i).Kind != token.End && !s.is(i, ")", "UNION", "INTERSECT", "EXCEPT"); {
+		for end := s.after(i); i < end; i++ {
+			if s[i].table && strings.EqualFold(t.value(i), name) && !s.is(i+1, ".") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Mentions returns how often the statement may read a table of the given name.
+func (t *Tree) Mentions(name string) (n int) {
+	for i := range t.items {
+		if t.items[i].table && strings.EqualFold(t.value(i), name) {
+			n++
+		}
+	}
+	if t.Summarize {
+		n++
+	}
+	return n
+}
+
+// TextAt returns the token at p as it was typed.
+func (t *Tree) TextAt(p Position) string { return t.text(int(p)) }
+
 // Size returns the number of tokens.
 func (t *Tree) Size() int { return len(t.items) }
 

@@ -35,6 +35,7 @@ var typesByName = func() map[string]vector.Type {
 		"NVARCHAR NCHAR":                    vector.TextType,
 		"TEXT TINYTEXT MEDIUMTEXT LONGTEXT": vector.TextType,
 		"BLOB TINYBLOB MEDIUMBLOB LONGBLOB": vector.BinaryType,
+		"JSON":                              vector.JSONType,
 		"BINARY VARBINARY BYTEA":            vector.BinaryType,
 	} {
 		for name := range strings.FieldsSeq(names) {

@@ -1,0 +1,206 @@
+-- Window functions.
+-- tables: analytic
+
+SELECT id, row_number() OVER (PARTITION BY g ORDER BY x, id), rank() OVER (PARTITION BY g ORDER BY x), dense_rank() OVER (ORDER BY x DESC) FROM w
+----
+1|2|2|3
+2|3|3|2
+3|4|3|2
+4|1|1|6
+5|1|1|5
+6|2|2|4
+7|2|2|4
+8|1|1|6
+9|5|5|1
+
+SELECT id, percent_rank() OVER (ORDER BY x NULLS LAST), cume_dist() OVER (PARTITION BY g ORDER BY x), ntile(4) OVER (ORDER BY id) FROM w
+----
+1|0.375|0.4|1
+2|0.5|0.8|1
+3|0.5|0.8|1
+4|0.875|0.2|2
+5|0|0.5|2
+6|0.125|1|3
+7|0.125|1|3
+8|0.875|0.5|4
+9|0.75|1|4
+
+SELECT id, lag(x) OVER o, lead(s, 2, 'none') OVER o, lag(x, -1, id) OVER o FROM w WINDOW o AS (PARTITION BY g ORDER BY id)
+----
+1|NULL|NULL|20
+2|10|r|20
+3|20|q|NULL
+4|20|none|35
+5|NULL|none|7
+6|5|none|6
+7|NULL|none|NULL
+8|7|none|8
+9|NULL|none|9
+
+SELECT id, lag(f IGNORE NULLS) OVER (ORDER BY id), lead(x IGNORE NULLS) OVER (ORDER BY id), last_value(s IGNORE NULLS) OVER (ORDER BY id) FROM w
+----
+1|NULL|20|p
+2|1.5|20|q
+3|1.5|5|q
+4|2.5|5|r
+5|-1|7|p
+6|4|7|p
+7|4|35|z
+8|0.25|35|z
+9|0.25|NULL|q
+
+SELECT id, first_value(s) OVER o, last_value(x) OVER o, nth_value(d, 2) OVER o FROM w WINDOW o AS (ORDER BY id ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)
+----
+1|p|20|2024-02-01
+2|p|20|2024-02-01
+3|q|NULL|2024-02-29
+4|NULL|5|NULL
+5|r|7|2024-03-01
+6|p|7|2024-03-05
+7|p|NULL|2024-03-31
+8|z|35|NULL
+9|NULL|35|2024-04-30
+
+SELECT id, sum(x) OVER (), count(*) OVER (PARTITION BY g), avg(f) OVER (PARTITION BY g ORDER BY x), min(s) OVER (ORDER BY id ROWS 2 PRECEDING) FROM w
+----
+1|104|5|0.25|p
+2|104|5|1|p
+3|104|5|1|p
+4|104|5|-1|q
+5|104|2|4|p
+6|104|2|4|p
+7|104|2|0.25|p
+8|104|2|NULL|p
+9|104|5|2.75|q
+
+SELECT id, sum(x) OVER (ORDER BY id ROWS BETWEEN 3 PRECEDING AND 2 PRECEDING), max(f) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), count(x) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND 2 PRECEDING) FROM w
+----
+1|NULL|8|0
+2|NULL|8|0
+3|10|8|0
+4|30|8|0
+5|40|8|0
+6|20|8|0
+7|5|8|0
+8|12|8|0
+9|14|NULL|0
+
+SELECT id, sum(id) OVER (ORDER BY x RANGE BETWEEN 3 PRECEDING AND 10 FOLLOWING), sum(id) OVER (ORDER BY x DESC RANGE BETWEEN 13 PRECEDING AND 2 PRECEDING), count(*) OVER (ORDER BY f RANGE 1.5 PRECEDING) FROM w
+----
+1|19|5|2
+2|5|NULL|2
+3|5|NULL|2
+4|12|12|1
+5|19|14|3
+6|19|6|3
+7|19|6|2
+8|12|12|2
+9|9|NULL|1
+
+SELECT id, count(*) OVER (ORDER BY d RANGE BETWEEN INTERVAL 1 MONTH PRECEDING AND CURRENT ROW), sum(id) OVER (ORDER BY d RANGE BETWEEN CURRENT ROW AND INTERVAL 4 DAY FOLLOWING) FROM w
+----
+1|1|3
+2|2|2
+3|3|8
+4|2|12
+5|3|11
+6|3|6
+7|4|7
+8|2|12
+9|2|9
+
+SELECT id, sum(id) OVER (ORDER BY x GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING), count(*) OVER (ORDER BY x GROUPS BETWEEN 2 FOLLOWING AND 3 FOLLOWING) FROM w
+----
+1|19|1
+2|15|0
+3|15|0
+4|17|3
+5|30|3
+6|19|3
+7|19|3
+8|17|3
+9|14|0
+
+SELECT id, median(x) OVER (PARTITION BY g), count(DISTINCT x) OVER (ORDER BY id), string_agg(s, '') OVER (ORDER BY id ROWS 2 PRECEDING), round(stddev(x) OVER (ORDER BY id ROWS 2 PRECEDING), 6) FROM w
+----
+1|20|1|p|NULL
+2|20|2|pq|7.071068
+3|20|2|pq|5.773503
+4|20|2|qr|0
+5|6|3|rp|10.606602
+6|6|4|rpp|1.414214
+7|7|4|ppz|1.154701
+8|7|4|pz|0
+9|20|5|zq|19.79899
+
+SELECT id, sum(x) FILTER (WHERE f > 0) OVER (ORDER BY id), bool_and(x > 6) OVER (ORDER BY id ROWS 1 PRECEDING), product(f) OVER (ORDER BY id) FROM w
+----
+1|10|true|1.5
+2|10|true|1.5
+3|30|true|3.75
+4|30|true|-3.75
+5|35|false|-15
+6|42|false|-60
+7|49|true|-15
+8|49|true|-15
+9|84|true|-120
+
+SELECT g, sum(x), sum(sum(x)) OVER (ORDER BY g), rank() OVER (ORDER BY count(*) DESC) FROM w GROUP BY g HAVING count(*) > 1
+----
+NULL|7|7|2
+a|85|92|1
+b|12|104|2
+
+SELECT id, g FROM w QUALIFY row_number() OVER (PARTITION BY g ORDER BY x DESC, id) = 1
+----
+6|b
+7|NULL
+9|a
+
+SELECT id, rank() OVER o AS r FROM w WHERE id > 1 WINDOW o AS (ORDER BY x) QUALIFY r <= 3
+----
+4|1
+5|3
+8|1
+
+SELECT id, sum(x) OVER (p ORDER BY id) FROM w WINDOW p AS (PARTITION BY g)
+----
+1|10
+2|30
+3|50
+4|50
+5|5
+6|12
+7|7
+8|7
+9|85
+
+SELECT DISTINCT ON (g) g, id FROM w ORDER BY g, x DESC, id
+----
+NULL|7
+a|9
+b|6
+
+SELECT * FROM (SELECT g, id, count(*) OVER (PARTITION BY g) AS n FROM w) t WHERE g = 'a' AND id > 3
+----
+a|4|5
+a|9|5
+
+SELECT id, (SELECT max(r) FROM (SELECT rank() OVER (ORDER BY b.x) AS r FROM w b WHERE b.id <= a.id) t) FROM w a
+----
+1|1
+2|2
+3|2
+4|3
+5|4
+6|5
+7|6
+8|7
+9|9
+
+SELECT count(*) OVER () FROM w WHERE id > 100
+----
+
+SELECT sum(r), sum(m), sum(c) FROM (SELECT rank() OVER (PARTITION BY i % 7 ORDER BY i % 1000) AS r, max(i) OVER (ORDER BY i * 7919 % 50000 ROWS 100 PRECEDING) AS m, sum(i) OVER (PARTITION BY i % 3000 ORDER BY i) AS c FROM generate_series(0, 49999) t (i)) u
+----
+178442429|2486873518|7581779000

@@ -123,7 +123,11 @@ func (l *lowerer) locate(chunk *storage.Chunk) []rdd.Location {
 	if l.Locate == nil || l.Executors < 2 {
 		return nil
 	}
-	return l.Locate(chunk.Ref.ID)
+	locations := l.Locate(chunk.Ref.ID)
+	if file, ok := chunk.Ref.Source.(interface{ File() string }); ok && l.LocateFile != nil {
+		locations = append(slices.Clip(locations), l.LocateFile(file.File())...)
+	}
+	return locations
 }
 
 // inKeyOrder reports whether each chunk holds a range of a column's values that at most touches the next one's.

@@ -87,7 +87,7 @@ func (g *graph) settleDomains() {
 
 // rangeOf returns how many integers lie from a column's least value to its greatest, or infinity.
 func (s staged) rangeOf(column int) float64 {
-	if s.stats == nil || !s.stats.Columns[column].HasRange || s.cols[column].Type.Lane() != vector.IntLane {
+	if s.stats == nil || s.rows == 0 || !s.stats.Columns[column].HasRange || s.cols[column].Type.Lane() != vector.IntLane {
 		return math.Inf(1)
 	}
 	return rangeOf(&s.stats.Columns[column])

@@ -119,6 +119,19 @@ func position(cols []expr.Column, id expr.ColumnID) int {
 	return slices.IndexFunc(cols, func(col expr.Column) bool { return col.ID == id })
 }
 
+// finder is position for many IDs.
+func finder(cols []expr.Column) func(expr.ColumnID) int {
+	const mostSearched = 64
+	if len(cols) <= mostSearched {
+		return func(id expr.ColumnID) int { return position(cols, id) }
+	}
+	after := make(map[expr.ColumnID]int, len(cols))
+	for i, col := range slices.Backward(cols) {
+		after[col.ID] = i + 1
+	}
+	return func(id expr.ColumnID) int { return after[id] - 1 }
+}
+
 func refs(cols []expr.Column) []*expr.Expr { return mapSlice(cols, expr.Column.Ref) }
 
 func columnOf(ref *expr.Expr) expr.Column {
@@ -127,15 +140,23 @@ func columnOf(ref *expr.Expr) expr.Column {
 
 // substitute replaces each column of cols in e by the matching one of exprs.
 func substitute(e *expr.Expr, cols []expr.Column, exprs []*expr.Expr) *expr.Expr {
-	if e == nil {
-		return nil
-	}
-	return e.MapColumns(func(ref *expr.Expr) *expr.Expr {
-		if at := position(cols, ref.Column); at >= 0 {
-			return exprs[at]
+	return replacer(cols, exprs)(e)
+}
+
+// replacer is substitute for many expressions.
+func replacer(cols []expr.Column, exprs []*expr.Expr) func(*expr.Expr) *expr.Expr {
+	find := finder(cols)
+	return func(e *expr.Expr) *expr.Expr {
+		if e == nil {
+			return nil
 		}
-		return ref
-	})
+		return e.MapColumns(func(ref *expr.Expr) *expr.Expr {
+			if at := find(ref.Column); at >= 0 {
+				return exprs[at]
+			}
+			return ref
+		})
+	}
 }
 
 func mapSlice[From, To any](from []From, convert func(From) To) []To {

@@ -104,7 +104,8 @@ func liftConditions(n plan.Node, outer colSet) (_ plan.Node, conds []*expr.Expr,
 
 // missingFrom returns those of wanted that are not in cols.
 func missingFrom(cols, wanted []expr.Column) []expr.Column {
-	_, missing := partition(wanted, func(col expr.Column) bool { return position(cols, col.ID) >= 0 })
+	find := finder(cols)
+	_, missing := partition(wanted, func(col expr.Column) bool { return find(col.ID) >= 0 })
 	return missing
 }
 

@@ -18,16 +18,17 @@ func (r *rewriter) deferLookups(n *plan.Aggregate) plan.Node {
 	if len(tables) < 2 || len(tables) > mostTables || slices.ContainsFunc(n.Aggs, mustSeeJoinedRows) || slices.ContainsFunc(terms, unsafe) {
 		return n
 	}
-	args, keys := reads(exprsOf(n)...), setOf(n.Keys...)
+	args := reads(exprsOf(n)...)
 	var lookups []plan.Node
 	var links []*expr.Expr
 	for _, table := range slices.Clone(tables) {
 		cols := outputs(table)
 		own, others := partition(terms, cols.readBy)
-		if len(own) != 1 || cols.intersects(args.union(reads(links...))) || !cols.intersects(keys) || r.of(table).kept < 1 {
+		if len(own) != 1 || cols.intersects(args.union(reads(links...))) || r.of(table).kept < 1 {
 			continue
 		}
-		if _, _, ok := equatedColumns(own[0]); ok && uniqueOn(table, reads(own...)) {
+		names := slices.ContainsFunc(cols.pick(n.Keys), func(key expr.Column) bool { return !reads(own...).has(key.ID) })
+		if _, _, ok := equatedColumns(own[0]); ok && names && uniqueOn(table, reads(own...)) {
 			tables = slices.DeleteFunc(tables, func(other plan.Node) bool { return other == table })
 			lookups, links, terms = append(lookups, table), append(links, own[0]), others
 		}
@@ -36,7 +37,7 @@ func (r *rewriter) deferLookups(n *plan.Aggregate) plan.Node {
 		return n
 	}
 	core := joinAll(tables, terms)
-	lower := &plan.Aggregate{Input: core, Keys: keys.union(reads(links...)).pick(core.Columns())}
+	lower := &plan.Aggregate{Input: core, Keys: setOf(n.Keys...).union(reads(links...)).pick(core.Columns())}
 	if rows := r.of(core).rows; r.groups(lower.Keys, rows)*leastReduction > rows {
 		return n
 	}

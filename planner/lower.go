@@ -64,11 +64,13 @@ func typesOf(cols []expr.Column) []vector.Type {
 }
 
 func positions(in, of []expr.Column) []int {
-	return mapSlice(of, func(col expr.Column) int { return mustFind(in, col) })
+	find := finder(in)
+	return mapSlice(of, func(col expr.Column) int { return found(find(col.ID), col) })
 }
 
-func mustFind(in []expr.Column, col expr.Column) int {
-	at := position(in, col.ID)
+func mustFind(in []expr.Column, col expr.Column) int { return found(position(in, col.ID), col) }
+
+func found(at int, col expr.Column) int {
 	if at < 0 {
 		panic(fmt.Sprintf("planner: column %s (%d) is not in its operator's input", col.Name, col.ID))
 	}
@@ -77,15 +79,18 @@ func mustFind(in []expr.Column, col expr.Column) int {
 
 // bind returns expressions that read cols by position.
 func bind(exprs []*expr.Expr, cols []expr.Column) []*expr.Expr {
-	return mapSlice(exprs, func(e *expr.Expr) *expr.Expr { return bindOne(e, cols) })
+	return mapSlice(exprs, binder(cols))
 }
 
-func bindOne(e *expr.Expr, cols []expr.Column) *expr.Expr {
-	return e.MapColumns(func(ref *expr.Expr) *expr.Expr {
-		bound := *ref
-		bound.Column = expr.ColumnID(mustFind(cols, columnOf(ref)))
-		return &bound
-	})
+func binder(cols []expr.Column) func(*expr.Expr) *expr.Expr {
+	find := finder(cols)
+	return func(e *expr.Expr) *expr.Expr {
+		return e.MapColumns(func(ref *expr.Expr) *expr.Expr {
+			bound := *ref
+			bound.Column = expr.ColumnID(found(find(ref.Column), columnOf(ref)))
+			return &bound
+		})
+	}
 }
 
 // result lowers the whole query.
@@ -191,10 +196,12 @@ func (l *lowerer) project(in flow, cols []expr.Column, exprs []*expr.Expr, group
 	out := in
 	out.cols, out.together = cols, nil
 	for _, id := range in.together {
-		copies, _ := partition(cols, func(col expr.Column) bool {
-			e := exprs[position(cols, col.ID)]
-			return e.Op == expr.ColumnRef && e.Column == id
-		})
+		var copies []expr.Column
+		for i, e := range exprs {
+			if e.Op == expr.ColumnRef && e.Column == id {
+				copies = append(copies, cols[i])
+			}
+		}
 		if len(copies) == 0 {
 			out.together, out.ascending = nil, false
 			break

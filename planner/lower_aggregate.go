@@ -60,7 +60,7 @@ func (l *lowerer) aggregate(in flow, n *plan.Aggregate, p phase) flow {
 	operator := &exec.Aggregate{
 		Unary: exec.Over(in.rdd), Columns: positions(in.cols, cols), Partial: p == partial, Ascending: ascending, Bucketed: bucketed,
 		Spec: group.Spec{
-			Keys: typesOf(keys), Aggs: mapArguments(n.Aggs, func(arg *expr.Expr) *expr.Expr { return bindOne(arg, cols) }),
+			Keys: typesOf(keys), Aggs: mapArguments(n.Aggs, binder(cols)),
 			Merge: p == merge, Rows: int64(min(rowsAtOnce, 1e15)), Sorted: ascending && len(keys) == 1,
 		},
 	}

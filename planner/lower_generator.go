@@ -25,7 +25,7 @@ func (l *lowerer) lowerGenerator(n plan.Node, d demand) flow {
 	out.indeterminate = in.indeterminate || !every(args, func(e *expr.Expr) bool { return !e.Volatile() })
 	series, ok := n.(*plan.Series)
 	if !ok {
-		out.rdd = &exec.Unnest{Unary: exec.Over(in.rdd), Array: bindOne(args[0], in.cols)}
+		out.rdd = &exec.Unnest{Unary: exec.Over(in.rdd), Array: binder(in.cols)(args[0])}
 		l.label(out.rdd, func() string { return "Unnest " + args[0].String() })
 		return out
 	}

@@ -23,8 +23,9 @@ func (l *lowerer) lowerWindow(n *plan.Window, d demand) flow {
 		}
 	}
 	in, argCols := l.withKeys(in, args)
+	byPosition := binder(in.cols)
 	calls := mapCalls(n.Calls, func(e *expr.Expr) *expr.Expr {
-		return bindOne(argCols[slices.IndexFunc(args, e.Equals)].Ref(), in.cols)
+		return byPosition(argCols[slices.IndexFunc(args, e.Equals)].Ref())
 	})
 	for i, call := range n.Calls {
 		if f := call.Aggregate.Func; f == expr.QuantileCont || f == expr.QuantileDisc {

@@ -46,7 +46,7 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 		return root
 	}
 	for _, rule := range [...]func(*plan.Aggregate) plan.Node{
-		dropDependentKeys, r.aggregateBeforeJoin, r.deferLookups, r.groupDistinctValues, projectGroupsOfOne,
+		renameAfterGrouping, dropDependentKeys, r.aggregateBeforeJoin, r.deferLookups, r.groupDistinctValues, projectGroupsOfOne,
 	} {
 		root = bottomUp(root, func(n plan.Node) plan.Node {
 			if aggregate, ok := n.(*plan.Aggregate); ok {

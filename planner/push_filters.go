@@ -72,9 +72,10 @@ func pushLimitIntoProject(limit *plan.Limit, input plan.Node) plan.Node {
 func pushThroughProject(n *plan.Project, terms []*expr.Expr) plan.Node {
 	const mostNodes = 200 // nested projections could otherwise double a term at each level
 	exprs := mapSlice(n.Exprs, simplify)
+	inline := replacer(n.Cols, exprs)
 	var stay, down []*expr.Expr
 	for _, term := range terms {
-		inlined := substitute(term, n.Cols, exprs)
+		inlined := inline(term)
 		// A term that can fail may not overtake one that was meant to guard it.
 		if size(inlined) > size(term)+mostNodes || inlined.Volatile() || len(stay) > 0 && inlined.CanFail() {
 			stay = append(stay, term)

@@ -8,6 +8,21 @@ import (
 	"github.com/volleysql/volley/vector"
 )
 
+// renameAfterGrouping moves up a projection that only renames columns, so that the other rules see the joins beneath it.
+func renameAfterGrouping(n *plan.Aggregate) plan.Node {
+	project, ok := n.Input.(*plan.Project)
+	if !ok || !startsGraph(project.Input) || !every(project.Exprs, func(e *expr.Expr) bool { return e.Op == expr.ColumnRef }) {
+		return n
+	}
+	rename := replacer(project.Cols, project.Exprs)
+	keys := mapSlice(refs(n.Keys), rename)
+	grouped := &plan.Aggregate{Input: project.Input, Aggs: mapArguments(n.Aggs, rename), Results: n.Results}
+	for _, key := range keys {
+		grouped.Keys = append(grouped.Keys, missingFrom(grouped.Keys, []expr.Column{columnOf(key)})...)
+	}
+	return &plan.Project{Input: grouped, Cols: n.Columns(), Exprs: append(keys, refs(n.Results)...)}
+}
+
 // aggregateBeforeJoin first aggregates the one table that the arguments come
 // from, by the columns that are read above it, when that leaves the joins far
 // fewer rows and they would have dropped few of them.

@@ -52,12 +52,12 @@ func (c *tally) compare(t *testing.T, g *randomsql.Generator) {
 		}
 		got, err := answerSoon(t, volley, query)
 		if err == nil {
-			err = agreeExactly(query, got, want)
+			err = measure.AgreeExactly(query, got, want)
 		}
 		if err != nil && got != nil {
 			// Where DuckDB disagrees with itself, its optimizer is at fault.
 			plain, failure := answerSoon(t, openDuckDB(t, append(setUp, "PRAGMA disable_optimizer")...), query)
-			if failure == nil && agreeExactly(query, got, plain) == nil {
+			if failure == nil && measure.AgreeExactly(query, got, plain) == nil {
 				c.unoptimized, err = c.unoptimized+1, nil
 			}
 		}
@@ -75,9 +75,4 @@ func answerSoon(t *testing.T, db *sql.DB, query string) (*measure.Answer, error)
 	defer cancel()
 	answer, _, err := measure.Query(ctx, db, query)
 	return answer, err
-}
-
-// agreeExactly allows for no ties at a LIMIT, since a random query sorts by every column.
-func agreeExactly(query string, got, want *measure.Answer) error {
-	return measure.Agree(query, got, want, func(string) (*measure.Answer, error) { return want, nil })
 }

@@ -44,6 +44,11 @@ func Agree(query string, got, want *Answer, run func(query string) (*Answer, err
 	return fmt.Errorf("the rows differ:\n  unexpected %v\n     missing %v", extra, firstMissing(wantRows, gotRows))
 }
 
+// AgreeExactly is Agree for a query whose LIMIT has no ties to choose among.
+func AgreeExactly(query string, got, want *Answer) error {
+	return Agree(query, got, want, func(string) (*Answer, error) { return want, nil })
+}
+
 // firstMissing returns a row that occurs more often in rows than in pool, or nil. It sorts both.
 func firstMissing(rows, pool []row) row {
 	slices.SortFunc(rows, compareRows)

@@ -33,6 +33,9 @@ func (a *Answer) String() string {
 // whose sums depend on the order of their terms.
 const tolerance = 1e-11
 
+// noise is allowed on top, for results such as a correlation near zero, in which large terms cancel.
+const noise = 1e-18
+
 type kind uint8
 
 const (
@@ -96,7 +99,7 @@ func exact(digits string) cell {
 // compare orders cells, and returns 0 for those that agree.
 func (c cell) compare(other cell) int {
 	if c.kind == number && other.kind == number && (c.text == "" || other.text == "") {
-		if math.Abs(c.float-other.float) <= tolerance*min(math.Abs(c.float), math.Abs(other.float)) {
+		if math.Abs(c.float-other.float) <= noise+tolerance*min(math.Abs(c.float), math.Abs(other.float)) {
 			return 0
 		}
 		return cmp.Compare(c.float, other.float)

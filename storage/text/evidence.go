@@ -65,7 +65,8 @@ func (n *numbers) add(text []byte, point byte) (value number, ok bool) {
 		n.broken = true
 		return value, false
 	}
-	one := numbers{fraction: value.fraction, whole: value.count + value.exponent, scale: -value.exponent, written: value.written}
+	one := numbers{fraction: value.fraction, whole: value.count + value.exponent, written: value.written}
+	one.scale = max(-value.exponent, min(value.written, exactDigits)) // observeNumbers counts final zeros too
 	if one.whole > 18 {
 		exact, fits := value.scaled(0)
 		one.wide = !fits || !exact.FitsInt64()
@@ -147,7 +148,10 @@ func (e *evidence) observeNumbers(data []byte, cells []span) []span {
 		if scale < 0 || scale > 0 && !fractions {
 			break
 		}
-		mostWhole, mostScale = max(mostWhole, int(end-start)-scale-min(scale, 1)), max(mostScale, scale)
+		if whole := int(end-start) - scale - min(scale, 1); whole > mostWhole && data[start] != '0' {
+			mostWhole = whole
+		}
+		mostScale = max(mostScale, scale)
 	}
 	e.comma.whole, e.point.whole = max(e.comma.whole, mostWhole), max(e.point.whole, mostWhole)
 	n.merge(numbers{fraction: mostScale > 0, scale: mostScale, written: mostScale})

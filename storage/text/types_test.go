@@ -37,6 +37,7 @@ func TestNumbers(t *testing.T) {
 		values("1.5 / 12345678901234567.80", "DECIMAL(19,2) / 1.50 / 12345678901234567.80", nil),
 		values("1 / "+strings.Repeat("9", 39), "TEXT / '1' / '"+strings.Repeat("9", 39)+"'", nil),
 		values("1e30 / 0.1234567890123456789", "TEXT / '1e30' / '0.1234567890123456789'", nil),
+		values("0.0010200100000000001 / 0", "DECIMAL(19,19) / 0.0010200100000000001 / 0.0000000000000000000", nil),
 		values("1 / 1e999", "TEXT / '1' / '1e999'", nil),
 		values("NA / 1 / n/a / #N/A / NULL", "BIGINT / NULL / 1 / NULL / NULL / NULL", nil),
 		values("NA / US", "TEXT / 'NA' / 'US'", nil),

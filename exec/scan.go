@@ -70,15 +70,3 @@ func (s *Scan) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error) 
 	task.Defer(r.releaseColumns)
 	return r, r.compileSteps(&s.Parts[part])
 }
-
-func (s *Scan) readColumn(task rdd.TaskContext, chunk *storage.ChunkRef, column int) (*vector.Column, error) {
-	field := s.Fields[column]
-	read := func(use vector.Use) (*vector.Column, error) {
-		return chunk.Source.ReadColumn(task.Arena().Budget(), s.Indexes[column], field, use)
-	}
-	if !s.Cache || chunk.Source.Resident() {
-		return read(vector.Transient)
-	}
-	key := vector.ColumnKey{Chunk: chunk.ID, Name: field.Name, Type: field.Type}
-	return task.CachedColumn(key, func() (*vector.Column, error) { return read(vector.Lasting) })
-}

@@ -22,6 +22,9 @@ type scanReader struct {
 	pieces  []Piece // the first is being read
 	row     int     // where the next window starts; zero before a piece is opened
 	columns []*vector.Column
+	// sieved is set when the steps have run on the whole piece, leaving survivors.
+	sieved    bool
+	survivors vector.Bitmap
 
 	window    vector.Batch
 	validity  []vector.Mask // by column, for a window that does not start at a whole word
@@ -120,12 +123,17 @@ func (r *scanReader) narrow(output int, interval *expr.Interval) {
 
 func (r *scanReader) Next() (*vector.Batch, error) {
 	for len(r.pieces) > 0 {
+		if r.row == 0 && r.pieces[0].Start < r.pieces[0].End {
+			if err := r.sieve(); err != nil {
+				return nil, err
+			}
+		}
 		r.row = max(r.row, r.pieces[0].Start)
 		if batch, err := r.nextInPiece(r.pieces[0].End); batch != nil || err != nil {
 			return batch, err
 		}
 		r.releaseColumns()
-		r.pieces, r.row = r.pieces[1:], 0
+		r.pieces, r.row, r.sieved = r.pieces[1:], 0, false
 		for _, t := range r.trials {
 			t.tested, t.kept = 0, 0
 		}
@@ -165,17 +173,15 @@ func (r *scanReader) filterWindow(end int) error {
 	if err := r.task.Yield(); err != nil {
 		return err
 	}
-	r.window.Len = end - r.row
-	r.mask, r.maskStart, r.row = r.selection.Mask.Full(r.window.Len), r.row, end
-	for i := 0; i < len(r.steps) && r.mask.Any(); i++ {
-		for _, column := range r.steps[i].columns {
-			v, err := r.column(column)
-			if err != nil {
-				return err
-			}
-			r.window.Cols[column] = v.Slice(r.maskStart, end, &r.validity[column])
-		}
-		if err := r.steps[i].keep(&r.window, r.mask); err != nil {
+	r.mask, r.maskStart, r.row = r.selection.Mask.Full(end-r.row), r.row, end
+	if r.sieved {
+		var space vector.Mask
+		survivors := vector.Bitmap(space[:len(r.mask)])
+		survivors.CopyRange(r.survivors, r.maskStart)
+		r.mask.And(survivors)
+	}
+	for i := 0; i < len(r.steps) && !r.sieved && r.mask.Any(); i++ {
+		if err := r.runStep(&r.steps[i], r.mask, r.maskStart, end); err != nil {
 			return err
 		}
 	}
@@ -183,9 +189,22 @@ func (r *scanReader) filterWindow(end int) error {
 	return nil
 }
 
+// runStep clears the bits of mask for the rows from start to end that a step drops.
+func (r *scanReader) runStep(step *scanStep, mask vector.Bitmap, start, end int) error {
+	r.window.Len = end - start
+	for _, column := range step.columns {
+		v, err := r.column(column)
+		if err != nil {
+			return err
+		}
+		r.window.Cols[column] = v.Slice(start, end, &r.validity[column])
+	}
+	return step.keep(&r.window, mask)
+}
+
 // deliver returns some rows of the chunk, or with nil, the whole of the last window.
 func (r *scanReader) deliver(rows []uint32) (*vector.Batch, error) {
-	r.out.Len, r.out.Cols = cmp.Or(len(rows), r.window.Len), r.out.Cols[:0]
+	r.out.Len, r.out.Cols = cmp.Or(len(rows), r.row-r.maskStart), r.out.Cols[:0]
 	for _, column := range r.scan.Output {
 		v, err := r.column(column)
 		if err != nil {
@@ -198,24 +217,4 @@ func (r *scanReader) deliver(rows []uint32) (*vector.Batch, error) {
 		}
 	}
 	return &r.out, nil
-}
-
-func (r *scanReader) column(column int) (*vector.Vector, error) {
-	if r.columns[column] == nil {
-		read, err := r.scan.readColumn(r.task, &r.pieces[0].Chunk, column)
-		if err != nil {
-			return nil, err
-		}
-		r.columns[column] = read
-	}
-	return &r.columns[column].Vector, nil
-}
-
-func (r *scanReader) releaseColumns() {
-	for _, column := range r.columns {
-		if column != nil {
-			column.Release()
-		}
-	}
-	clear(r.columns)
 }

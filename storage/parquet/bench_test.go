@@ -1,11 +1,10 @@
-package parquet_test
+package parquet
 
 import (
 	"os"
 	"testing"
 
 	"github.com/volleysql/volley/storage"
-	"github.com/volleysql/volley/storage/parquet"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -14,11 +13,7 @@ func benchmarkTable(b *testing.B) *storage.Table {
 	if path == "" {
 		b.Skip("set VOLLEY_BENCH_PARQUET to a Parquet file")
 	}
-	table, err := new(parquet.Reader).Open(path)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return table
+	return open(b, path)
 }
 
 func benchmarkColumns(b *testing.B, use vector.Use) {

@@ -2,12 +2,14 @@ package parquet
 
 import (
 	"math"
-	"slices"
 
 	format "github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // values yields the values of a page that are not NULL.
@@ -20,70 +22,105 @@ type values interface {
 type columnDecoder struct {
 	*converter
 	arena      *vector.Arena
-	rows       int
+	leaf       *node
+	rows, done int // in the column chunk, and in the pages before this one
 	builder    *vector.Builder
 	dictionary *dictionaryValues
+
+	// needed, if set, has the only rows that go to the builder.
+	needed vector.Bitmap
+	// cursor, if set, takes the levels of a nested column, and the builder only its values.
+	cursor *leafCursor
 
 	// Room for what an encoding unpacks from a whole page.
 	integers, prefixes []int64
 	bytes              []byte
 
-	levels, picked, spread *vector.Buffer
+	levels, picked, spread, wanted *vector.Buffer
 }
 
-func decodeColumn(arena *vector.Arena, data []byte, from *columnSource, rows int, t vector.Type, use vector.Use) (*vector.Column, error) {
+func newColumnDecoder(arena *vector.Arena, leaf *node, rows int, use vector.Use) *columnDecoder {
 	d := &columnDecoder{
-		converter: newConverter(arena), arena: arena, rows: rows, builder: vector.NewBuilder(arena, t, use),
-		levels: arena.Buffer(), picked: arena.Buffer(), spread: arena.Buffer(),
+		converter: newConverter(arena), arena: arena, leaf: leaf, rows: rows, builder: vector.NewBuilder(arena, leaf.Stored.Type, use),
+		levels: arena.Buffer(), picked: arena.Buffer(), spread: arena.Buffer(), wanted: arena.Buffer(),
 	}
-	d.from, d.to = from.Stored, t
+	d.from = &leaf.Stored
+	return d
+}
+
+// decode returns the column in data, which it frees.
+func (d *columnDecoder) decode(data []byte, codec compress.Compression) (*vector.Column, error) {
 	const believableRows = 1 << 20 // more are given room as they turn up
-	if err := d.builder.Reserve(min(rows, believableRows)); err != nil {
+	kept := d.rows
+	if d.needed != nil {
+		kept = d.needed.Count()
+	}
+	if err := d.builder.Reserve(min(kept, believableRows)); err != nil {
 		return nil, err
 	}
-	pages := pageReader{arena: arena, rest: data, codec: from.Extent.Codec, stored: from.Stored}
-	for d.builder.Len() < rows {
-		p, err := pages.next()
-		switch {
-		case err != nil:
-		case p.kind == dictionaryPage:
-			err = d.readDictionary(&p)
-		default:
-			err = d.readPage(&p)
-		}
-		if err != nil {
+	pages := pageReader{arena: d.arena, rest: data, codec: codec, leaf: d.leaf}
+	for d.done < d.rows {
+		if err := d.readNext(&pages); err != nil {
 			return nil, err
 		}
 	}
-	vector.Free(arena, data)
-	vector.Free(arena, pages.space)
-	column, err := d.builder.Finish(nil)
-	if err == nil && !fitsType(column) {
-		column.Release()
-		return nil, d.errRange()
-	}
-	return column, err
+	vector.Free(d.arena, data)
+	vector.Free(d.arena, pages.space)
+	return files.Finish(d.builder)
 }
 
-// fitsType checks what the rest of the engine takes for granted: a file can put any INT32 in a TINYINT.
-func fitsType(c *vector.Column) bool {
+func (d *columnDecoder) readNext(pages *pageReader) error {
+	p, err := pages.next()
 	switch {
-	case c.Type.Lane() != vector.IntLane:
-		return true
-	case c.Form != vector.I128:
-		return within(c.Type, vector.Wide(c.Min), vector.Wide(c.Max))
+	case err != nil:
+		return err
+	case p.kind == dictionaryPage:
+		if err := pages.open(&p); err != nil {
+			return err
+		}
+		return d.readDictionary(&p)
+	case p.values > d.rows-d.done:
+		return damaged("its pages hold more rows than their row group")
+	case d.needsAny(d.done, d.done+p.values):
+		read := d.readPage
+		if d.cursor != nil {
+			read = d.readNestedPage
+		}
+		if err = pages.open(&p); err == nil {
+			err = read(&p)
+		}
 	}
-	lo, hi := c.Type.Limits()
-	return !slices.ContainsFunc(vector.Values[vector.Int128](&c.Vector), func(v vector.Int128) bool {
-		return v.Compare(lo) < 0 || v.Compare(hi) > 0
-	})
+	d.done += p.values
+	return err
+}
+
+// needsAny may count a few rows on either side of those from start to end.
+func (d *columnDecoder) needsAny(start, end int) bool {
+	return d.needed == nil || d.needed[start/64:vector.Words(end)].Any()
+}
+
+// keep adds the needed rows of a batch that begins at start to the builder.
+func (d *columnDecoder) keep(batch *vector.Vector, start int) error {
+	if d.needed == nil {
+		return d.builder.Append(batch)
+	}
+	mask := d.wanted.Mask.Full(batch.Len)
+	within := d.levels.Hashes(len(mask))
+	vector.Bitmap(within).CopyRange(d.needed, start)
+	mask.And(within)
+	rows := d.levels.Rows(batch.Len)
+	if rows = rows[:kernel.Select(rows, mask, 0)]; len(rows) == 0 {
+		return nil
+	}
+	kept := d.wanted.Select(batch, rows)
+	return d.builder.Append(&kept)
 }
 
 func (d *columnDecoder) readDictionary(p *page) error {
 	if d.dictionary != nil || p.encoding != format.Encodings.Plain && p.encoding != format.Encodings.PlainDict {
 		return damaged("a dictionary is out of place")
 	}
-	entries := vector.NewBuilder(d.arena, d.to, vector.Transient)
+	entries := vector.NewBuilder(d.arena, d.from.Type, vector.Transient)
 	plain := d.converted(&plainValues{stored: d.from, data: p.data, out: d.raw})
 	for entries.Len() < p.values {
 		batch, err := plain.next(min(p.values-entries.Len(), vector.BatchSize))
@@ -96,19 +133,16 @@ func (d *columnDecoder) readDictionary(p *page) error {
 	}
 	d.dictionary = &dictionaryValues{entries: entries.Vector(), out: d.raw}
 	// A dictionary that the column could not keep would be hashed for nothing.
-	if d.to.Lane() == vector.TextLane && p.values <= min(max(d.rows/2, 256), math.MaxInt16) {
+	if d.from.Type.Lane() == vector.TextLane && p.values <= min(max(d.rows/2, 256), math.MaxInt16) {
 		d.dictionary.text = &vector.Dictionary{Entries: d.dictionary.entries}
 	}
 	return nil
 }
 
 func (d *columnDecoder) readPage(p *page) error {
-	if p.values > d.rows-d.builder.Len() {
-		return damaged("its pages hold more rows than their row group")
-	}
 	var source values // opened late, since a page of NULLs may have nothing to open
 	levels := hybrid{data: p.levels, width: 1}
-	for left := p.values; left > 0; left -= vector.BatchSize {
+	for left := p.values; left > 0 && d.needsAny(d.done+p.values-left, d.done+p.values); left -= vector.BatchSize {
 		n := min(left, vector.BatchSize)
 		nulls, err := d.readNulls(&levels, n)
 		if err == nil && source == nil && nulls.present > 0 {
@@ -119,13 +153,13 @@ func (d *columnDecoder) readPage(p *page) error {
 		}
 		var batch vector.Vector
 		if nulls.present == 0 {
-			batch = *d.spread.Repeat(d.to, vector.NullValue, n)
+			batch = *d.spread.Repeat(d.from.Type, vector.NullValue, n)
 		} else if batch, err = source.next(nulls.present); err != nil {
 			return err
 		} else if nulls.present < n {
 			batch = d.insertNulls(&batch, &nulls)
 		}
-		if err := d.builder.Append(&batch); err != nil {
+		if err := d.keep(&batch, d.done+p.values-left); err != nil {
 			return err
 		}
 	}
@@ -140,7 +174,7 @@ type nullPattern struct {
 }
 
 func (d *columnDecoder) readNulls(levels *hybrid, n int) (nullPattern, error) {
-	if !d.from.Optional || levels.skipRun(1, n) {
+	if d.leaf.Defined == 0 || levels.skipRun(1, n) {
 		return nullPattern{present: n}, nil
 	}
 	valid, ranks := d.levels.Mask.Empty(n), d.levels.Rows(n)

@@ -3,20 +3,21 @@ package parquet
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
+	"errors"
 	"math"
 
 	format "github.com/apache/arrow/go/v17/parquet"
 
-	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 	"github.com/volleysql/volley/vector/kernel"
 )
 
-// converter turns batches of values as a file stores them into values of a table's type.
+// converter turns batches of values as a file stores them into values of their SQL type.
 type converter struct {
 	from *storedType
-	to   vector.Type
-	// raw is for the converter's input, own for values in the file's type, and out for those in the table's.
+	// raw is for the converter's input, own for what they mean, and out for microseconds.
 	raw, own, out *vector.Buffer
 }
 
@@ -45,19 +46,10 @@ func (c convertedValues) next(n int) (vector.Vector, error) {
 
 func (c *converter) convert(raw vector.Vector) (vector.Vector, error) {
 	v, err := c.interpret(&raw)
-	digits := int(c.to.Scale) - int(c.from.Type.Scale)
-	if c.from.Millis {
-		digits += 3
-	}
-	switch {
-	case err != nil:
+	if err != nil || !c.from.Millis {
 		return v, err
-	case digits > 0:
-		return c.rescale(&v, vector.Pow10(digits))
-	case c.to.Lane() == vector.FloatLane && v.Form != vector.F64:
-		return c.toFloats(&v)
 	}
-	return v, nil
+	return files.Widen(&v, vector.Type{Kind: c.from.Type.Kind, Scale: 3}, c.from.Type, c.out)
 }
 
 // interpret gives stored values the meaning that their own file declares.
@@ -71,14 +63,24 @@ func (c *converter) interpret(raw *vector.Vector) (vector.Vector, error) {
 		return c.decimals(c.own.ReadStrings(raw))
 	case t.Physical == format.Types.Int96:
 		return c.int96s(vector.Values[string](raw))
+	case t.Type.Kind == vector.JSON:
+		return *raw, checkJSON(c.own.ReadStrings(raw))
 	case t.UUID:
 		return c.uuids(vector.Values[string](raw)), nil
 	}
 	return *raw, nil
 }
 
-func (c *converter) errRange() error {
-	return sqlerr.New(sqlerr.OutOfRange, "it holds a value that is out of range for its type, %s", c.to)
+func (c *converter) errRange() error { return files.RangeError(c.from.Type) }
+
+// checkJSON keeps other text out of a type whose values are written out unquoted.
+func checkJSON(values []string) error {
+	for _, value := range values {
+		if !json.Valid([]byte(value)) {
+			return errors.New("it is marked as JSON, but holds a value that is not")
+		}
+	}
+	return nil
 }
 
 func (c *converter) unsigned(raw *vector.Vector) vector.Vector {
@@ -108,28 +110,10 @@ func (c *converter) floats(raw *vector.Vector) vector.Vector {
 		}
 	} else {
 		for i, s := range vector.Values[string](raw) {
-			floats[i] = halfFloat(uint16(s[0]) | uint16(s[1])<<8)
+			floats[i] = files.HalfFloat(uint16(s[0]) | uint16(s[1])<<8)
 		}
 	}
 	return vector.OfFloats(floats)
-}
-
-// halfFloat is our own because Arrow's misreads subnormal numbers.
-func halfFloat(bits uint16) (f float64) {
-	switch exponent, fraction := int(bits>>10&31), float64(bits&1023); {
-	case exponent == 0:
-		f = math.Ldexp(fraction, -24)
-	case exponent < 31:
-		f = math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		f = math.Inf(1)
-	default:
-		return math.NaN()
-	}
-	if bits>>15 != 0 {
-		return -f
-	}
-	return f
 }
 
 // decimals reads big-endian two's complement integers of any length.
@@ -189,38 +173,4 @@ func (c *converter) uuids(raw []string) vector.Vector {
 		strings[i] = vector.View(text[i*length:][:length])
 	}
 	return vector.OfStrings(strings)
-}
-
-func (c *converter) rescale(v *vector.Vector, factor vector.Int128) (vector.Vector, error) {
-	if v.Form != vector.I128 && factor.FitsInt64() {
-		ints, limit := c.out.Ints(v.Len), math.MaxInt64/factor.Int64()
-		v.CopyInts(ints)
-		if lo, hi := kernel.MinMax(ints); lo >= -limit && hi <= limit {
-			for i := range ints {
-				ints[i] *= factor.Int64()
-			}
-			return anyInts(ints), nil
-		}
-	}
-	wide := c.out.Wide(v.Len)
-	for i, value := range c.out.ReadWide(v) {
-		var fits bool
-		if wide[i], fits = value.MulChecked(factor); !fits {
-			return vector.Vector{}, c.errRange()
-		}
-	}
-	return vector.OfWide(wide), nil
-}
-
-// toFloats is for a column that holds integers in this file, and floats in another.
-func (c *converter) toFloats(v *vector.Vector) (vector.Vector, error) {
-	wide := c.out.ReadWide(v)
-	floats := c.out.Floats(v.Len)
-	for i, value := range wide {
-		floats[i] = value.Float64()
-		if size := math.Abs(floats[i]); size >= 1<<64 || uint64(size) != value.Abs().Lo {
-			return vector.Vector{}, sqlerr.New(sqlerr.OutOfRange, "other files make it a DOUBLE, which cannot hold %s exactly", value)
-		}
-	}
-	return vector.OfFloats(floats), nil
 }

@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -35,15 +33,10 @@ func TestCorpusHasPyarrowsRowsAndNulls(t *testing.T) {
 	data, err := os.ReadFile(corpus(t, "expected.json"))
 	must(t, err)
 	must(t, json.Unmarshal(data, &expected))
-	nested := regexp.MustCompile(`^(list|struct|map)<`)
 	for name, want := range expected {
 		t.Run(name, func(t *testing.T) {
 			table := open(t, corpus(t, name))
 			for i, column := range want.Columns {
-				if nested.MatchString(column.Type) {
-					wantUnreadable(t, table, column.Name, sqlerr.NotSupported, filepath.Base(name))
-					continue
-				}
 				rows, err := readText(t, table, i, vector.Lasting)
 				must(t, err)
 				nulls := 0

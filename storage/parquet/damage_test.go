@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/compress"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -22,20 +24,28 @@ func fixtureBytes(t testing.TB, name string) []byte {
 	return data
 }
 
-// decodePages requires an error or all the rows, each of them readable.
-func decodePages(t *testing.T, pages []byte, from *columnSource, rows int) error {
+// decodeChunk requires an error or all the rows, each of them readable.
+func decodeChunk(t *testing.T, data []byte, src *source, column int, needed vector.Bitmap) error {
 	budget := vector.NewBudget(4 << 20)
 	arena := vector.NewArena(budget)
-	column, err := decodeColumn(arena, slices.Clone(pages), from, rows, from.Stored.Type, vector.Lasting)
+	load := func(at extent) ([]byte, error) { return slices.Clone(data[at.Offset:][:at.Size]), nil }
+	root, rows := &src.Columns[column], src.Rows
+	if needed != nil && root.Kind == leafNode {
+		rows = needed.Count()
+	}
+	decoded, err := src.decode(arena, load, root, root.sqlType(), vector.Lasting, needed)
 	arena.Close()
 	if err == nil {
-		if column.Len != rows {
-			t.Fatalf("%d rows of %d", column.Len, rows)
+		if decoded.Len != rows {
+			t.Fatalf("%d rows of %d", decoded.Len, rows)
 		}
 		for row := range rows {
-			column.Type.Format(column.Value(row))
+			value := decoded.Value(row)
+			if text := decoded.Type.Format(value); decoded.Type.Kind == vector.JSON && !value.Null && !json.Valid([]byte(text)) {
+				t.Fatalf("%q is not JSON", text)
+			}
 		}
-		column.Release()
+		decoded.Release()
 	}
 	if budget.Used() != 0 {
 		t.Fatalf("%d bytes leaked", budget.Used())
@@ -43,24 +53,34 @@ func decodePages(t *testing.T, pages []byte, from *columnSource, rows int) error
 	return err
 }
 
-// eachChunk calls visit with the pages of every readable column chunk.
-func eachChunk(data []byte, visit func(pages []byte, from *columnSource, rows int)) {
-	parsed, err := readFooter(bytes.NewReader(data), int64(len(data)))
+func layoutOf(data []byte) (*files.Layout, error) {
+	return readLayout(&files.File{Version: files.Version{Size: int64(len(data))}}, bytes.NewReader(data))
+}
+
+// eachChunk calls visit with every readable column of every row group.
+func eachChunk(data []byte, visit func(src *source, column int)) {
+	layout, err := layoutOf(data)
 	if err != nil {
 		return
 	}
-	for _, chunk := range newTable("", []file{{}}, []*footer{parsed}).Chunks {
-		src, _ := chunk.Ref.Source.(*source)
-		for _, from := range src.Columns {
-			if from.Stored != nil {
-				visit(data[from.Extent.Offset:][:from.Extent.Size], &from, src.Rows)
+	for _, part := range layout.Parts {
+		src, _ := part.Source.(*source)
+		for i, column := range layout.Columns {
+			if column.Refusal == "" && column.Type != vector.NullType {
+				visit(src, i)
 			}
 		}
 	}
 }
 
 func decodeFile(t *testing.T, data []byte) {
-	eachChunk(data, func(pages []byte, from *columnSource, rows int) { _ = decodePages(t, pages, from, rows) })
+	eachChunk(data, func(src *source, column int) {
+		if _ = decodeChunk(t, data, src, column, nil); src.Rows < 1<<16 {
+			last := make(vector.Bitmap, vector.Words(src.Rows))
+			last.Set(src.Rows - 1)
+			_ = decodeChunk(t, data, src, column, last)
+		}
+	})
 }
 
 func scramble(random *rand.Rand, data []byte) {
@@ -72,16 +92,25 @@ func scramble(random *rand.Rand, data []byte) {
 
 func TestDamagedPagesNeverPanic(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, name := range smallFixtures {
-		eachChunk(fixtureBytes(t, name), func(pages []byte, from *columnSource, rows int) {
+	for _, name := range append([]string{"small_nested"}, smallFixtures...) {
+		data := fixtureBytes(t, name)
+		eachChunk(data, func(src *source, column int) {
+			root := &src.Columns[column]
 			for range 40 {
-				broken := slices.Clone(pages)
-				scramble(random, broken)
-				_ = decodePages(t, broken, from, rows)
+				broken, at := slices.Clone(data), src.Extents[root.First+random.IntN(root.End-root.First)]
+				scramble(random, broken[at.Offset:][:at.Size])
+				_ = decodeChunk(t, broken, src, column, nil)
 			}
-			if decodePages(t, pages[:random.IntN(len(pages))], from, rows) == nil ||
-				decodePages(t, pages, from, rows+1) == nil || decodePages(t, pages, from, rows-1) == nil {
-				t.Errorf("%s: pages of %s were read as a row group that they do not match", name, from.Stored.Type)
+			for _, change := range []func(*source, *extent){
+				func(_ *source, at *extent) { at.Size = random.Int64N(at.Size) },
+				func(s *source, at *extent) { s.Rows, at.Values = s.Rows+1, at.Values+1 },
+				func(s *source, at *extent) { s.Rows, at.Values = s.Rows-1, at.Values-1 },
+			} {
+				changed := *src
+				changed.Extents = slices.Clone(src.Extents)
+				if change(&changed, &changed.Extents[root.First]); decodeChunk(t, data, &changed, column, nil) == nil {
+					t.Errorf("%s: pages of %s were read as a row group that they do not match", name, root.Name)
+				}
 			}
 		})
 	}
@@ -89,7 +118,7 @@ func TestDamagedPagesNeverPanic(t *testing.T) {
 
 func TestDamagedFootersNeverPanic(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for _, name := range []string{"awkward", "small_delta", "no_rows"} {
+	for _, name := range []string{"awkward", "small_nested", "small_delta", "no_rows"} {
 		data := fixtureBytes(t, name)
 		start := len(data) - trailerSize - int(binary.LittleEndian.Uint32(data[len(data)-trailerSize:]))
 		for range 300 {
@@ -101,7 +130,7 @@ func TestDamagedFootersNeverPanic(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	for _, name := range append([]string{"awkward", "no_rows"}, smallFixtures...) {
+	for _, name := range append([]string{"awkward", "small_nested", "no_rows"}, smallFixtures...) {
 		f.Add(fixtureBytes(f, name))
 	}
 	f.Fuzz(decodeFile)
@@ -110,20 +139,22 @@ func FuzzFile(f *testing.F) {
 func TestTruncatedFiles(t *testing.T) {
 	data := fixtureBytes(t, "awkward")
 	for size := range data {
-		if _, err := readFooter(bytes.NewReader(data[:size]), int64(size)); err == nil {
+		if _, err := layoutOf(data[:size]); err == nil {
 			t.Fatalf("the first %d bytes were taken for a file", size)
 		}
 	}
 	path := filepath.Join(t.TempDir(), "half.parquet")
 	writeBytes(t, path, data[:len(data)/2])
-	_, err := new(Reader).Open(path)
+	_, err := openPath(path)
 	wantError(t, err, sqlerr.BadFile, path, "cut short")
 }
 
 func TestChecksumsCatchAFlippedBit(t *testing.T) {
-	table := open(t, fixture("plain"))
-	src, _ := table.Chunks[0].Ref.Source.(*source)
-	at, data := src.Columns[columnIndex(t, table, "i8")].Extent, fixtureBytes(t, "plain")
+	data := fixtureBytes(t, "plain")
+	layout, err := layoutOf(data)
+	must(t, err)
+	src, _ := layout.Parts[0].Source.(*source)
+	at := src.Extents[columnIndex(t, open(t, fixture("plain")), "i8")]
 	data[at.Offset+at.Size-9] ^= 1
 	path := filepath.Join(t.TempDir(), "flipped.parquet")
 	writeBytes(t, path, data)
@@ -136,7 +167,7 @@ func TestClaimedSizesAllocateNothing(t *testing.T) {
 	data := slices.Concat([]byte(magic), encoded, binary.LittleEndian.AppendUint32(nil, uint32(len(encoded))), []byte(magic))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := readFooter(bytes.NewReader(data), int64(len(data)))
+	_, err := layoutOf(data)
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; err == nil || used > 1<<20 {
 		t.Errorf("got %v, after allocating %d bytes", err, used)
@@ -145,7 +176,7 @@ func TestClaimedSizesAllocateNothing(t *testing.T) {
 	for codec := range codecs {
 		pages := pageReader{arena: vector.NewArena(vector.NewBudget(0)), codec: codec}
 		_, err := pages.decompress(make([]byte, 20), 1<<31-1)
-		wantError(t, fileError("f", err), sqlerr.BadFile, "claims to hold")
+		wantError(t, files.Error("f", err), sqlerr.BadFile, "claims to hold")
 	}
 	_, err = (&pageReader{codec: compress.Codecs.Lzo}).decompress(nil, 1)
 	wantError(t, err, sqlerr.NotSupported, "LZO")

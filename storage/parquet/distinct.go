@@ -2,27 +2,26 @@ package parquet
 
 import (
 	"io"
-	"math"
 
 	format "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 
-	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/storage/files"
 )
 
 // countDictionaries takes the distinct counts that the first row group lacks from
 // the headers of its dictionaries, where those hold every value.
-func (f *footer) countDictionaries(file io.ReaderAt, meta *metadata.FileMetaData) {
-	if len(f.groups) == 0 || meta.RowGroups[0].NumRows == 0 {
+func countDictionaries(file io.ReaderAt, meta *metadata.FileMetaData, fields []field, parts []files.Part) {
+	if len(parts) == 0 || meta.RowGroups[0].NumRows == 0 {
 		return
 	}
 	var start [64]byte
-	for i, field := range f.fields {
-		column := &f.groups[0].columns[i]
-		if field.refusal != "" || column.statistics.distinct > 0 {
+	first, _ := parts[0].Source.(*source)
+	for i, field := range fields {
+		if field.refusal != "" || field.root.Kind != leafNode || parts[0].Distinct[i] > 0 {
 			continue
 		}
-		pages := meta.RowGroups[0].Columns[field.leaf].MetaData.EncodingStats
+		pages := meta.RowGroups[0].Columns[field.root.First].MetaData.EncodingStats
 		complete := len(pages) > 0
 		for _, page := range pages {
 			complete = complete && (pageKind(page.PageType) == dictionaryPage || usesDictionary(format.Encoding(page.Encoding)))
@@ -30,52 +29,9 @@ func (f *footer) countDictionaries(file io.ReaderAt, meta *metadata.FileMetaData
 		if !complete {
 			continue
 		}
-		n, _ := file.ReadAt(start[:], column.extent.Offset) // a failure costs only the estimate
+		n, _ := file.ReadAt(start[:], first.Extents[field.root.First].Offset) // a failure costs only the estimate
 		if header, _, err := readPageHeader(start[:n]); err == nil && header.kind == dictionaryPage {
-			column.statistics.distinct = int64(min(header.values, f.groups[0].rows))
+			parts[0].Distinct[i] = int64(min(header.values, first.Rows))
 		}
 	}
-}
-
-// distinctSample estimates a column's distinct values from the counts of some of its chunks.
-type distinctSample struct {
-	values            float64 // that are not NULL, in all chunks
-	distinct, sampled float64 // of the chunk with the most distinct values: those, and all its values
-	last              *vector.Summary
-	overlaps          bool // some chunk's range is not wholly above the one before
-}
-
-func (d *distinctSample) add(s *vector.Summary, distinct int64) {
-	values := float64(s.Rows - max(s.Nulls, 0))
-	if values == 0 {
-		return
-	}
-	d.values += values
-	if float64(distinct) > d.distinct {
-		d.distinct, d.sampled = min(float64(distinct), values), values
-	}
-	if !s.HasRange || d.last != nil && (d.last.Max.Compare(s.Min) > 0 || d.last.Min.Compare(s.Min) == 0) {
-		d.overlaps = true
-	}
-	d.last = s
-}
-
-// estimate returns 0 when nothing is known.
-func (d *distinctSample) estimate() float64 {
-	if d.distinct == 0 || d.sampled == d.values {
-		return d.distinct
-	}
-	lo, hi := d.distinct, d.distinct*d.values/d.sampled
-	if !d.overlaps {
-		return hi
-	}
-	// Find the domain from which that many random draws would give that many distinct values.
-	for range 40 {
-		if domain := (lo + hi) / 2; -domain*math.Expm1(-d.sampled/domain) < d.distinct {
-			lo = domain
-		} else {
-			hi = domain
-		}
-	}
-	return math.Round(hi)
 }

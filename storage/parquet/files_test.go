@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -80,19 +79,8 @@ func TestPathsThatAreNoTable(t *testing.T) {
 		{"secret.parquet", sqlerr.NotSupported, "encrypted"},
 		{"lake", sqlerr.NotSupported, "Delta Lake"},
 	} {
-		_, err := new(Reader).Open(test.path)
+		_, err := openPath(test.path)
 		wantError(t, err, test.code, test.says)
-	}
-}
-
-func TestNaturalOrder(t *testing.T) {
-	want := []string{"", "0", "00", "1", "2", "10", "99999999999999999999999", "a", "a01", "a1", "a1b2", "a1b10", "a2", "ab"}
-	for i, a := range want {
-		for j, b := range want {
-			if got := naturalOrder(a, b); (got < 0) != (i < j) || (got == 0) != (i == j) {
-				t.Errorf("naturalOrder(%q, %q) = %d", a, b, got)
-			}
-		}
 	}
 }
 
@@ -165,21 +153,21 @@ func TestChangedFiles(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var reader Reader
+			reader := newReader()
 			path := filepath.Join(t.TempDir(), "a.parquet")
 			writeFile(t, path, bigints("n", 1, 2))
 			info, err := os.Stat(path)
 			must(t, err)
-			old, err := reader.Open(path)
+			old, err := reopen(reader, path)
 			must(t, err)
-			if again, _ := reader.Open(path); again != old || open(t, path).Chunks[0].Ref.ID != old.Chunks[0].Ref.ID {
+			if again, _ := reopen(reader, path); again != old || open(t, path).Chunks[0].Ref.ID != old.Chunks[0].Ref.ID {
 				t.Error("an unchanged file is another table")
 			}
 
 			change(t, path)
 			must(t, os.Chtimes(path, info.ModTime(), info.ModTime())) // the size is the same too
 			wantUnreadable(t, old, "n", sqlerr.BadFile, path, "changed")
-			current, err := reader.Open(path)
+			current, err := reopen(reader, path)
 			must(t, err)
 			wantColumn(t, current, "n", "BIGINT 3 4")
 			if current.Chunks[0].Ref.ID == old.Chunks[0].Ref.ID {
@@ -195,29 +183,13 @@ func TestChangedFiles(t *testing.T) {
 }
 
 func TestFolderIsListedAfresh(t *testing.T) {
-	var reader Reader
+	reader := newReader()
 	folder, want := t.TempDir(), []string{"BIGINT"}
 	for i := range int64(3) {
 		writeFile(t, filepath.Join(folder, fmt.Sprint(i)), bigints("n", i))
-		table, err := reader.Open(folder)
+		table, err := reopen(reader, folder)
 		must(t, err)
 		want = append(want, fmt.Sprint(i))
 		wantColumn(t, table, "n", strings.Join(want, " "))
-	}
-}
-
-func TestCacheIsBounded(t *testing.T) {
-	var c cache[int]
-	var kept []int
-	for i := range 10 {
-		c.put(fmt.Sprint(i), i, cacheCapacity/3)
-	}
-	for i := range 10 {
-		if value, ok := c.get(fmt.Sprint(i)); ok {
-			kept = append(kept, value)
-		}
-	}
-	if len(kept) != 3 || !slices.Contains(kept, 9) {
-		t.Errorf("kept %v", kept)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
-	"math"
 	"math/big"
 	"path/filepath"
 	"strconv"
@@ -132,29 +131,6 @@ func TestFootersGiveRangesAndDistinctCounts(t *testing.T) {
 	}
 }
 
-func TestDistinctEstimates(t *testing.T) {
-	for _, test := range []struct {
-		name           string
-		step, distinct int64 // between the chunks' ranges; in each chunk of 1,000 rows
-		want           float64
-	}{
-		{"a few values everywhere", 0, 7, 7},
-		{"clustered", 5000, 250, 2500},
-		{"random draws from 2,000", 0, 787, 2000}, // 2000 * (1 - e^-0.5)
-		{"unique", 0, 1000, 10000},
-		{"not counted", 0, 0, 0},
-	} {
-		var sample distinctSample
-		for i := range int64(10) {
-			lo := i * test.step
-			sample.add(&vector.Summary{Rows: 1000, HasRange: true, Min: vector.IntValue(lo), Max: vector.IntValue(lo + 4000)}, test.distinct)
-		}
-		if got := sample.estimate(); math.Abs(got-test.want) > test.want/100 {
-			t.Errorf("%s: %v, want %v", test.name, got, test.want)
-		}
-	}
-}
-
 func TestRepetitiveTextStaysADictionary(t *testing.T) {
 	table := open(t, fixture("duckdb_v1"))
 	index := columnIndex(t, table, "word")
@@ -168,8 +144,8 @@ func TestRepetitiveTextStaysADictionary(t *testing.T) {
 
 func TestAwkwardColumnsLeaveTheRestReadable(t *testing.T) {
 	table := open(t, fixture("awkward"))
-	wantUnreadable(t, table, "list", sqlerr.NotSupported, "awkward.parquet", "lists")
-	wantUnreadable(t, table, "struct", sqlerr.NotSupported, "structs")
+	wantColumn(t, table, "list", "JSON [1,2] [] NULL")
+	wantColumn(t, table, "struct", `JSON {"a":1,"b":"x"} NULL {"a":2,"b":"y"}`)
 	wantUnreadable(t, table, "huge", sqlerr.NotSupported, "DECIMAL(50,0)")
 	wantColumn(t, table, "nan", "DOUBLE 7.5 NaN 7.5")
 	wantColumn(t, table, "half", "FLOAT 5.9604645e-08 -2.5 +Inf")

@@ -15,30 +15,9 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/files"
+	"github.com/volleysql/volley/vector"
 )
-
-// footer is what we keep of a file's metadata.
-type footer struct {
-	version version
-	fields  []field
-	groups  []rowGroup // none of them empty
-}
-
-type rowGroup struct {
-	rows    int
-	columns []columnChunk // one for each field
-}
-
-type columnChunk struct {
-	extent     extent
-	statistics statistics
-}
-
-// extent says where a column chunk's pages lie, and how they are compressed.
-type extent struct {
-	Offset, Size int64
-	Codec        compress.Compression
-}
 
 const (
 	magic          = "PAR1"
@@ -52,8 +31,8 @@ func damaged(what string, args ...any) error {
 	return fmt.Errorf("the file is damaged: "+what, args...)
 }
 
-func readFooter(f io.ReaderAt, size int64) (*footer, error) {
-	encoded, err := footerBytes(f, size)
+func readFooter(from io.ReaderAt, file *files.File) (*metadata.FileMetaData, error) {
+	encoded, err := footerBytes(from, file)
 	if err != nil {
 		return nil, err
 	}
@@ -67,16 +46,7 @@ func readFooter(f io.ReaderAt, size int64) (*footer, error) {
 	if meta.IsSetEncryptionAlgorithm() {
 		return nil, errEncrypted
 	}
-	fields, leaves, err := readFields(&meta)
-	if err != nil {
-		return nil, err
-	}
-	parsed := &footer{fields: fields}
-	if err := parsed.readGroups(&meta, leaves, size); err != nil {
-		return nil, err
-	}
-	parsed.countDictionaries(f, &meta)
-	return parsed, nil
+	return &meta, nil
 }
 
 // allocate sets a pointer whose type Arrow exports no name for.
@@ -88,77 +58,107 @@ func compactProtocol(data *bytes.Buffer) *thrift.TCompactProtocol {
 	return thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: data}, limit)
 }
 
-func footerBytes(f io.ReaderAt, size int64) ([]byte, error) {
-	if size == 0 {
-		return nil, errors.New("the file is empty")
+func footerBytes(from io.ReaderAt, file *files.File) ([]byte, error) {
+	size, guess := file.Size(), int64(8<<10)
+	if file.IsRemote() { // where a second read costs more than a long one
+		guess = 256 << 10
 	}
-	head, trailer := make([]byte, min(int64(len(magic)), size)), make([]byte, trailerSize)
-	if _, err := f.ReadAt(head, 0); err != nil {
+	tail := make([]byte, min(size, guess))
+	if _, err := from.ReadAt(tail, size-int64(len(tail))); err != nil {
 		return nil, err
 	}
-	if string(head) == encryptedMagic {
-		return nil, errEncrypted
+	end := len(tail) - trailerSize
+	if end < len(magic) || !bytes.HasSuffix(tail, []byte(magic)) {
+		return nil, whyNoFooter(from, size)
 	}
-	if string(head) != magic {
-		return nil, errors.New("it is not a Parquet file")
-	}
-	end := size - int64(trailerSize)
-	if end >= int64(len(magic)) {
-		if _, err := f.ReadAt(trailer, end); err != nil {
-			return nil, err
-		}
-	}
-	if string(trailer[4:]) != magic {
-		return nil, errors.New("the file has no footer: it was cut short, or is still being written")
-	}
-	length := int64(binary.LittleEndian.Uint32(trailer))
-	if length > end-int64(len(magic)) {
+	length := int64(binary.LittleEndian.Uint32(tail[end:]))
+	switch {
+	case length > size-int64(trailerSize+len(magic)):
 		return nil, damaged("its footer claims %d bytes of its %d", length, size)
+	case length <= int64(end):
+		return tail[end-int(length) : end], nil
 	}
 	encoded := make([]byte, length)
-	_, err := f.ReadAt(encoded, end-length)
+	_, err := from.ReadAt(encoded, size-int64(trailerSize)-length)
 	return encoded, err
 }
 
-func (f *footer) readGroups(meta *metadata.FileMetaData, leaves int, size int64) error {
+func whyNoFooter(from io.ReaderAt, size int64) error {
+	head := make([]byte, min(int64(len(magic)), size))
+	if _, err := from.ReadAt(head, 0); err != nil {
+		return err
+	}
+	switch string(head) {
+	case "":
+		return errors.New("the file is empty")
+	case encryptedMagic:
+		return errEncrypted
+	case magic:
+		return errors.New("the file has no footer: it was cut short, or is still being written")
+	}
+	return errors.New("it is not a Parquet file")
+}
+
+// readGroups returns a part for each row group that has rows.
+func readGroups(meta *metadata.FileMetaData, file *files.File, fields []field, leaves int) (parts []files.Part, _ error) {
+	roots := make([]node, len(fields))
+	for i := range fields {
+		roots[i] = fields[i].root
+	}
 	writer := metadata.NewAppVersion(meta.GetCreatedBy())
+	bounds, _ := boundConverters.Get().(*converter)
+	defer boundConverters.Put(bounds)
 	var total int64
 	for g, group := range meta.RowGroups {
 		if group.NumRows == 0 {
 			continue
 		}
 		if group.NumRows < 0 || group.NumRows > math.MaxInt32 || len(group.Columns) != leaves {
-			return damaged("a row group claims %d rows in %d of %d columns", group.NumRows, len(group.Columns), leaves)
+			return nil, damaged("a row group claims %d rows in %d of %d columns", group.NumRows, len(group.Columns), leaves)
 		}
-		columns := make([]columnChunk, len(f.fields))
-		for i, field := range f.fields {
-			if field.refusal != "" {
+		src := &source{File: file, Rows: int(group.NumRows), Columns: roots, Extents: make([]extent, leaves)}
+		part := files.Part{Rows: src.Rows, Source: src, Summaries: make([]vector.Summary, len(fields)), Distinct: make([]int64, len(fields))}
+		for i := range fields {
+			f := &fields[i]
+			if part.Summaries[i] = (vector.Summary{Rows: group.NumRows, Nulls: -1}); f.refusal != "" {
 				continue
 			}
-			if group.Columns[field.leaf].GetFilePath() != "" {
-				return sqlerr.New(sqlerr.NotSupported, "it only describes other files: read those instead")
+			err := f.root.eachLeaf(func(leaf *node) (err error) {
+				src.Extents[leaf.First], err = readExtent(meta, g, f.name, leaf, file.Size())
+				return err
+			})
+			if err != nil {
+				return nil, err
 			}
-			chunk := group.Columns[field.leaf].MetaData
-			if chunk == nil || chunk.NumValues != group.NumRows || format.Type(chunk.Type) != field.stored.Physical {
-				return damaged("column %q does not agree with its row group", field.name)
-			}
-			start := chunk.DataPageOffset
-			if dictionary := chunk.GetDictionaryPageOffset(); dictionary > 0 && dictionary < start { // some write 0 for none
-				start = dictionary
-			}
-			if start < int64(len(magic)) || chunk.TotalCompressedSize < 0 || chunk.TotalCompressedSize > size-start {
-				return damaged("column %q lies outside it", field.name)
-			}
-			columns[i] = columnChunk{
-				extent:     extent{start, chunk.TotalCompressedSize, compress.Compression(chunk.Codec)},
-				statistics: readStatistics(meta, g, &field, writer),
+			if f.root.Kind == leafNode {
+				stats := readStatistics(meta, g, &f.root, writer)
+				part.Summaries[i], part.Distinct[i] = summarize(&f.root.Stored, &stats, src.Rows, bounds), stats.distinct
 			}
 		}
-		f.groups = append(f.groups, rowGroup{int(group.NumRows), columns})
-		total += group.NumRows
+		parts, total = append(parts, part), total+group.NumRows
 	}
 	if meta.NumRows != total && meta.NumRows != 0 { // early parquet-rs left it at 0
-		return damaged("it claims %d rows, and its row groups %d", meta.NumRows, total)
+		return nil, damaged("it claims %d rows, and its row groups %d", meta.NumRows, total)
 	}
-	return nil
+	return parts, nil
+}
+
+func readExtent(meta *metadata.FileMetaData, g int, column string, leaf *node, size int64) (extent, error) {
+	group := meta.RowGroups[g]
+	if group.Columns[leaf.First].GetFilePath() != "" {
+		return extent{}, sqlerr.New(sqlerr.NotSupported, "it only describes other files: read those instead")
+	}
+	chunk := group.Columns[leaf.First].MetaData
+	if chunk == nil || format.Type(chunk.Type) != leaf.Stored.Physical ||
+		chunk.NumValues < group.NumRows || chunk.NumValues > group.NumRows && leaf.Depth == 0 {
+		return extent{}, damaged("column %q does not agree with its row group", column)
+	}
+	start := chunk.DataPageOffset
+	if dictionary := chunk.GetDictionaryPageOffset(); dictionary > 0 && (dictionary < start || start == 0) { // some write 0 for none
+		start = dictionary
+	}
+	if start < int64(len(magic)) || chunk.TotalCompressedSize < 0 || chunk.TotalCompressedSize > size-start {
+		return extent{}, damaged("column %q lies outside it", column)
+	}
+	return extent{start, chunk.TotalCompressedSize, compress.Compression(chunk.Codec), int(chunk.NumValues)}, nil
 }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -23,9 +25,19 @@ func must(t testing.TB, err error) {
 	}
 }
 
+func newReader() *files.Reader {
+	return &files.Reader{Formats: []*files.Format{Format}, Budget: vector.NewBudget(0)}
+}
+
+func reopen(reader *files.Reader, path string) (*storage.Table, error) {
+	return reader.Open(context.Background(), files.Request{Paths: []string{path}, Format: "parquet"})
+}
+
+func openPath(path string) (*storage.Table, error) { return reopen(newReader(), path) }
+
 func open(t testing.TB, path string) *storage.Table {
 	t.Helper()
-	table, err := new(Reader).Open(path)
+	table, err := openPath(path)
 	must(t, err)
 	return table
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"hash/crc32"
+	"math/bits"
 
 	format "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
@@ -32,9 +33,9 @@ type pageHeader struct {
 	values           int // NULLs included
 	encoding         format.Encoding
 
-	levelEncoding             format.Encoding // version 1 only
-	repetitionSize, levelSize int             // version 2 only, as is the next
-	uncompressed              bool
+	levelEncoding, repetitionEncoding format.Encoding // version 1 only
+	repetitionSize, levelSize         int             // version 2 only, as is the next
+	uncompressed                      bool
 }
 
 // thriftField locates a field of PageHeader (parent 0), or of a struct in it, by their IDs in parquet.thrift.
@@ -105,6 +106,8 @@ func (h *pageHeader) set(field thriftField, value int) {
 		h.encoding = format.Encoding(value)
 	case thriftField{inDataV1, 3}:
 		h.levelEncoding = format.Encoding(value)
+	case thriftField{inDataV1, 4}:
+		h.repetitionEncoding = format.Encoding(value)
 	case thriftField{inDataV2, 5}:
 		h.levelSize = value
 	case thriftField{inDataV2, 6}:
@@ -112,23 +115,24 @@ func (h *pageHeader) set(field thriftField, value int) {
 	}
 }
 
-// page is a decompressed page.
+// page is a page as it is stored, until it is opened.
 type page struct {
 	pageHeader
-	levels []byte // in the hybrid encoding: 1 for a value, 0 for a NULL
-	data   []byte
+	// The definition and repetition levels are in the hybrid encoding.
+	levels, repetitions []byte
+	data                []byte
 }
 
-// pageReader cuts a flat column chunk into pages.
+// pageReader cuts a column chunk into pages.
 type pageReader struct {
-	arena  *vector.Arena
-	rest   []byte
-	codec  compress.Compression
-	stored *storedType
-	space  []byte
+	arena *vector.Arena
+	rest  []byte
+	codec compress.Compression
+	leaf  *node
+	space []byte
 }
 
-// next returns a data or dictionary page, which lasts until the next call.
+// next returns a data or dictionary page.
 func (r *pageReader) next() (p page, err error) {
 	for p.kind = indexPage; p.kind == indexPage; {
 		if len(r.rest) == 0 {
@@ -142,31 +146,62 @@ func (r *pageReader) next() (p page, err error) {
 		}
 		p.data, r.rest = r.rest[:p.storedSize], r.rest[p.storedSize:]
 	}
+	return p, nil
+}
+
+// open decompresses a page, which then lasts until another is opened.
+func (r *pageReader) open(p *page) (err error) {
 	if p.hasChecksum && crc32.ChecksumIEEE(p.data) != p.checksum {
-		return p, damaged("a page does not match its checksum")
+		return damaged("a page does not match its checksum")
 	}
 	switch p.kind {
 	case dictionaryPage:
 		p.data, err = r.decompress(p.data, p.size)
+		return err
 	case dataPageV1:
-		err = r.openV1(&p)
+		return r.openV1(p)
 	case dataPageV2:
-		err = r.openV2(&p)
-	default:
-		err = damaged("a page is of the unknown type %d", p.kind)
+		return r.openV2(p)
 	}
-	return p, err
+	return damaged("a page is of the unknown type %d", p.kind)
 }
 
 func (r *pageReader) openV1(p *page) (err error) {
-	if p.data, err = r.decompress(p.data, p.size); err != nil || !r.stored.Optional {
+	if p.data, err = r.decompress(p.data, p.size); err != nil {
 		return err
 	}
-	if p.levelEncoding != format.Encodings.RLE {
-		return sqlerr.New(sqlerr.NotSupported, "its NULLs are in the encoding %s, which is not supported", p.levelEncoding)
+	if p.repetitions, err = p.cutLevels(r.leaf.Depth, p.repetitionEncoding); err != nil {
+		return err
 	}
-	p.levels, p.data, err = cutSized(p.data)
+	p.levels, err = p.cutLevels(r.leaf.Defined, p.levelEncoding)
 	return err
+}
+
+// cutLevels takes levels up to highest from the start of a version 1 page.
+func (p *page) cutLevels(highest uint8, encoding format.Encoding) (levels []byte, err error) {
+	switch {
+	case highest == 0:
+		return nil, nil
+	case encoding == format.Encodings.RLE:
+		levels, p.data, err = cutSized(p.data)
+		return levels, err
+	case encoding != format.Encodings.BitPacked:
+		return nil, damaged("a page's levels are in the encoding %d", encoding)
+	}
+	// This old encoding packs from the high bit down. It is repacked as one run.
+	width := bits.Len8(highest)
+	size := (p.values*width + 7) / 8
+	if size > len(p.data) {
+		return nil, errShortPage
+	}
+	levels = binary.AppendUvarint(nil, uint64((p.values+7)/8<<1|1))
+	packed := make([]byte, size)
+	for from := range p.values * width {
+		to := from/width*width + width - 1 - from%width
+		packed[to/8] |= p.data[from/8] >> (7 - from%8) & 1 << (to % 8)
+	}
+	p.data = p.data[size:]
+	return append(levels, packed...), nil
 }
 
 func (r *pageReader) openV2(p *page) (err error) {
@@ -174,7 +209,7 @@ func (r *pageReader) openV2(p *page) (err error) {
 	if start > min(len(p.data), p.size) {
 		return errShortPage
 	}
-	p.levels, p.data = p.data[p.repetitionSize:start], p.data[start:]
+	p.repetitions, p.levels, p.data = p.data[:p.repetitionSize], p.data[p.repetitionSize:start], p.data[start:]
 	if !p.uncompressed {
 		p.data, err = r.decompress(p.data, p.size-start)
 	}
@@ -211,7 +246,7 @@ func (r *pageReader) decompress(stored []byte, size int) (data []byte, err error
 	if r.space, err = vector.Resize(r.arena, r.space[:0], size); err != nil {
 		return nil, err
 	}
-	if r.codec == compress.Codecs.Snappy && r.stored.Physical == format.Types.ByteArray && size < 4*len(stored) {
+	if r.codec == compress.Codecs.Snappy && r.leaf.Stored.Physical == format.Types.ByteArray && size < 4*len(stored) {
 		codec.decompress = decompressSnappyText
 	}
 	if !codec.decompress(r.space[:size:size], stored) {

@@ -7,69 +7,19 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 
-	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/vector"
 )
-
-// field is a top-level column of one file.
-type field struct {
-	name    string
-	leaf    int // its place among a row group's columns
-	stored  storedType
-	refusal string // why it cannot be read, if it cannot
-}
 
 // storedType says how a file keeps a column's values, and what they mean.
 type storedType struct {
 	Physical format.Type
 	Width    int // bytes in a plain value, or 0 for booleans and byte arrays
-	Optional bool
 	Type     vector.Type
 	Millis   bool // the values count milliseconds, not Type's microseconds
 	UUID     bool
 }
 
-// readFields returns the top-level columns, and the number of leaves in the schema.
-func readFields(meta *metadata.FileMetaData) (fields []field, leaves int, err error) {
-	elements := meta.FileMetaData.Schema
-	if len(elements) == 0 || elements[0].GetNumChildren() <= 0 {
-		return nil, 0, damaged("it has no columns")
-	}
-	taken := map[string]bool{}
-	next := 1
-	for range elements[0].GetNumChildren() {
-		first, leaf := next, leaves
-		for pending := 1; pending > 0; next++ {
-			if next == len(elements) || elements[next].GetNumChildren() < 0 {
-				return nil, 0, damaged("its schema is incomplete")
-			}
-			children := int(elements[next].GetNumChildren())
-			if children == 0 && elements[next].IsSetType() {
-				leaves++
-			}
-			pending += children - 1
-		}
-		f := field{name: uniqueName(elements[first].Name, taken), leaf: leaf}
-		if f.stored, f.refusal = readType(meta, first); f.refusal != "" {
-			f.stored = storedType{Type: vector.TextType, Optional: true}
-		}
-		fields = append(fields, f)
-	}
-	if next != len(elements) {
-		return nil, 0, damaged("its schema has stray columns")
-	}
-	return fields, leaves, nil
-}
-
-// uniqueName numbers a name that a file has twice, as SQL sees letter case.
-func uniqueName(name string, taken map[string]bool) string {
-	unique := name
-	for n := 1; taken[storage.Fold(unique)]; n++ {
-		unique = fmt.Sprintf("%s_%d", name, n)
-	}
-	taken[storage.Fold(unique)] = true
-	return unique
-}
+const undefinedType = "its type is not one that Parquet defines"
 
 var physicalTypes = map[format.Type]storedType{
 	format.Types.Boolean:           {Type: vector.BoolType},
@@ -85,7 +35,7 @@ var physicalTypes = map[format.Type]storedType{
 var convertedTypes = map[schema.ConvertedType]storedType{
 	schema.ConvertedTypes.UTF8:            {Type: vector.TextType},
 	schema.ConvertedTypes.Enum:            {Type: vector.TextType},
-	schema.ConvertedTypes.JSON:            {Type: vector.TextType},
+	schema.ConvertedTypes.JSON:            {Type: vector.JSONType},
 	schema.ConvertedTypes.Date:            {Type: vector.DateType},
 	schema.ConvertedTypes.TimeMillis:      {Type: vector.TimeType, Millis: true},
 	schema.ConvertedTypes.TimeMicros:      {Type: vector.TimeType},
@@ -103,19 +53,18 @@ var convertedTypes = map[schema.ConvertedType]storedType{
 // know leaves the physical type as it is.
 func readType(meta *metadata.FileMetaData, index int) (t storedType, refusal string) {
 	element := meta.FileMetaData.Schema[index]
-	repetition := format.Repetition(element.GetRepetitionType())
-	if element.GetNumChildren() > 0 || !element.IsSetType() || repetition == format.Repetitions.Repeated {
-		return t, "lists, maps and structs are not supported"
+	if !element.IsSetType() {
+		return t, "a struct without members is not supported"
 	}
 	physical := format.Type(element.GetType())
 	t, known := physicalTypes[physical]
-	t.Physical, t.Optional = physical, repetition == format.Repetitions.Optional
+	t.Physical = physical
 	if physical == format.Types.FixedLenByteArray {
 		t.Width = int(element.GetTypeLength())
 		known = t.Width > 0
 	}
-	if !known || repetition != format.Repetitions.Required && !t.Optional {
-		return t, "its type is not one that Parquet defines"
+	if !known {
+		return t, undefinedType
 	}
 
 	converted := schema.ConvertedTypes.None
@@ -127,8 +76,10 @@ func readType(meta *metadata.FileMetaData, index int) (t storedType, refusal str
 		allocate(&logical)
 	}
 	switch {
-	case logical.IsSetSTRING(), logical.IsSetENUM(), logical.IsSetJSON():
+	case logical.IsSetSTRING(), logical.IsSetENUM():
 		t.Type = vector.TextType
+	case logical.IsSetJSON():
+		t.Type = vector.JSONType
 	case logical.IsSetUUID():
 		t.Type, t.UUID = vector.TextType, true
 	case logical.IsSetFLOAT16():
@@ -149,8 +100,6 @@ func readType(meta *metadata.FileMetaData, index int) (t storedType, refusal str
 		refusal = t.setDecimal(logical.DECIMAL.Precision, logical.DECIMAL.Scale)
 	case converted == schema.ConvertedTypes.Decimal:
 		refusal = t.setDecimal(element.GetPrecision(), element.GetScale())
-	case converted == schema.ConvertedTypes.Interval:
-		refusal = "INTERVAL columns are not supported"
 	default:
 		if meaning, ok := convertedTypes[converted]; ok {
 			t.Type, t.Millis = meaning.Type, meaning.Millis
@@ -218,7 +167,7 @@ func (t *storedType) consistent() bool {
 		return t.isInteger() || t.isBytes()
 	case t.Type.Kind == vector.Float:
 		return t.isBytes() && t.Width == 2
-	case t.Type.Kind == vector.Text:
+	case t.Type.Lane() == vector.TextLane:
 		return t.isBytes() && (!t.UUID || t.Width == 16)
 	}
 	return t.isInteger()

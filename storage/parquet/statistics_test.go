@@ -53,9 +53,8 @@ func TestWhichBoundsAreBelieved(t *testing.T) {
 		if *hi = []byte(test.hi); test.lo != absent {
 			*lo = []byte(test.lo)
 		}
-		test.stored.Optional = true
-		stats := readStatistics(&meta, 0, &field{stored: test.stored}, metadata.NewAppVersion(test.writer))
-		got := summarize(&columnSource{Stored: &test.stored}, &stats, 5, test.stored.Type, newConverter(nil))
+		stats := readStatistics(&meta, 0, &node{Stored: test.stored, Defined: 1}, metadata.NewAppVersion(test.writer))
+		got := summarize(&test.stored, &stats, 5, newConverter(nil))
 		if got.HasRange != test.want || got.Nulls != -1 {
 			t.Errorf("%s: %+v", test.name, got)
 		}

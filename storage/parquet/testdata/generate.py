@@ -90,5 +90,24 @@ write("awkward", pa.table({
     "TWICE": [4, 5, 6],
 }))
 
+
+def nested(rows):
+    def gap(i, every, value):
+        return None if i % every == 1 else value
+
+    point = pa.struct([("at", pa.timestamp("ms")), ("price", pa.decimal128(5, 2)), ("tags", pa.list_(pa.string()))])
+    return pa.table({
+        "grid": [gap(i, 7, [gap(i + j, 5, list(range(j))) for j in range(i % 4)]) for i in range(rows)],
+        "points": pa.array([[gap(i, 3, {"at": i * 1500, "price": Decimal(i % 1000) / 4, "tags": [f'"{i % 9}"\n'] * (i % 3)})] * (i % 2 + 1)
+                            for i in range(rows)], pa.list_(point)),
+        "by_id": pa.array([gap(i, 4, [(j, gap(i, 3, bytes([i % 256, j]))) for j in range(i % 3)]) for i in range(rows)],
+                          pa.map_(pa.int32(), pa.binary())),
+        "odd": [{"f": [float("nan"), float("-inf"), i / 8][i % 3], "b": gap(i, 5, i % 2 == 0), "none": None} for i in range(rows)],
+    })
+
+
+write("small_nested", nested(20), compression="none")
+write("nested", nested(5000), compression="zstd", data_page_version="2.0", data_page_size=4000, write_batch_size=300)
+
 duckdb.sql("COPY (FROM 'default.parquet') TO 'duckdb_v1.parquet'")
 duckdb.sql("COPY (FROM 'default.parquet') TO 'duckdb_v2.parquet' (PARQUET_VERSION v2, COMPRESSION zstd, DICTIONARY_SIZE_LIMIT 1)")

@@ -141,13 +141,14 @@ func (c *chaos) harm(fault string, id rdd.ExecutorID) (mend func()) {
 	}
 }
 
-// checkRework fails if a task that had succeeded ran again, though its executor was not lost. It counts those that were.
-func (c *chaos) checkRework(run string, tasks []scheduler.TaskInfo, lost string) (redone int) {
+// checkRework fails if a task that had succeeded ran again, though its executor was not
+// lost and its stage is determinate. It counts all that ran again.
+func (c *chaos) checkRework(run string, log *taskLog, lost string) (redone int) {
 	holders := map[[2]int]rdd.ExecutorID{}
-	for _, task := range tasks {
+	for _, task := range log.tasks {
 		if key := [2]int{int(task.Stage), task.Partition}; task.Err == nil {
 			if holder := holders[key]; holder != "" {
-				if redone++; !strings.Contains(lost, "id="+string(holder)+" ") {
+				if redone++; !strings.Contains(lost, "id="+string(holder)+" ") && !slices.Contains(log.indeterminate, task.Stage) {
 					c.Errorf("%s: partition %d of stage %d was computed again, though %s had it", run, task.Partition, task.Stage, holder)
 				}
 			}
@@ -235,5 +236,5 @@ func (c *chaos) run(seed uint64, fault string, embedded *sql.DB) (lostTasks, red
 	if fault != "terminate" {
 		lost += "id=" + string(victim) + " "
 	}
-	return lostTasks, c.checkRework(run, log.tasks, lost)
+	return lostTasks, c.checkRework(run, log, lost)
 }

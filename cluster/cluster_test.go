@@ -77,12 +77,19 @@ func (d *testDriver) expect(ctx context.Context, query, want string) {
 
 // taskLog is a listener that keeps every attempt.
 type taskLog struct {
-	mu     sync.Mutex
-	tasks  []scheduler.TaskInfo
-	onTask func(ended int)
+	mu            sync.Mutex
+	tasks         []scheduler.TaskInfo
+	indeterminate []scheduler.StageID
+	onTask        func(ended int)
 }
 
-func (*taskLog) StageSubmitted(scheduler.StageInfo) {}
+func (l *taskLog) StageSubmitted(stage scheduler.StageInfo) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if stage.Indeterminate {
+		l.indeterminate = append(l.indeterminate, stage.ID)
+	}
+}
 
 func (l *taskLog) TaskEnded(task scheduler.TaskInfo) {
 	l.mu.Lock()

@@ -25,6 +25,8 @@ type StageInfo struct {
 	// Tasks is how many of the Partitions this attempt has to run.
 	Tasks, Partitions int
 	RDD               rdd.RDD
+	// Indeterminate is set if a loss may have the whole stage run again.
+	Indeterminate bool
 }
 
 // TaskInfo describes an attempt at a task that has ended.
@@ -68,7 +70,7 @@ func (set *taskSet) announce() {
 		return
 	}
 	st := set.stage
-	info := StageInfo{ID: st.ID, Tasks: st.missing, Partitions: len(st.done), RDD: st.RDD}
+	info := StageInfo{ID: st.ID, Tasks: st.missing, Partitions: len(st.done), RDD: st.RDD, Indeterminate: st.unstable}
 	if st.ShuffleMap != nil {
 		info.Shuffle = st.ShuffleMap.Shuffle
 	}

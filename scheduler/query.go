@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/volleysql/volley/rdd"
 )
@@ -32,7 +33,7 @@ type Query struct {
 
 // NewQuery returns a query with no jobs yet. The caller closes it.
 func (s *Scheduler) NewQuery(ctx context.Context) *Query {
-	q := &Query{s: s, ctx: ctx}
+	q := &Query{s: s, ctx: ctx, pool: pool{born: time.Now()}}
 	q.listener, _ = ctx.Value(listenerKey{}).(Listener)
 	q.changed.L = &s.mu
 	q.unwatch = context.AfterFunc(ctx, func() {

@@ -245,3 +245,12 @@ func TestOnlyOneOfTwinsStreams(t *testing.T) {
 		s.expectRows(result, 0, 1)
 	})
 }
+
+func TestAYoungQueryTakesAnOldOnesOnlySlotAtOnce(t *testing.T) {
+	scripted(t, "a@h1*1", func(s *script) {
+		s.run(lineage("old", 1))
+		time.Sleep(youngSlices*timeSlice + 1)
+		s.run(lineage("young", 1))
+		equal(s.T, "asked to pause", s.got(s.task("old0"), Pause), true)
+	})
+}

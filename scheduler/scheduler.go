@@ -33,6 +33,7 @@ type Config struct {
 const (
 	maxTaskFailures  = 4  // of one partition in one task set
 	maxStageFailures = 4  // attempts in a row that end in a fetch failure
+	youngSlices      = 5  // time slices for which a query counts as young
 	maxTaskLosses    = 16 // executors that end while they run one partition, which by then is the likely cause
 )
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -30,6 +31,9 @@ type taskContext struct {
 	// creating counts the shared states that the task is creating. Tasks with slots
 	// may be waiting for those, so it must not give up its own.
 	creating int
+	started  time.Time
+	shared   time.Duration // after started
+	yields   uint
 
 	// fault is the first failure to fetch or to emit. It is the task's outcome
 	// whatever operators make of the error.
@@ -61,7 +65,8 @@ func (t *taskContext) signal(signal Signal) {
 }
 
 func (t *taskContext) run() *TaskStatus {
-	start, status := time.Now(), &t.status
+	t.started = time.Now()
+	status := &t.status
 	status.Err = t.compute()
 	for last := len(t.cleanups) - 1; last >= 0; last = len(t.cleanups) - 1 {
 		cleanup := t.cleanups[last]
@@ -74,7 +79,7 @@ func (t *taskContext) run() *TaskStatus {
 	if t.fault != nil {
 		status.Err = t.fault
 	}
-	status.Elapsed = time.Since(start)
+	status.Elapsed = time.Since(t.started)
 	return status
 }
 
@@ -155,6 +160,9 @@ func (t *taskContext) fail(err error) error {
 func (t *taskContext) Yield() error {
 	switch {
 	case !t.signalled.Load():
+		if t.yields++; t.yields%8 == 0 {
+			t.shareThread()
+		}
 		return nil
 	case t.ctx.Err() != nil:
 		return t.fail(ErrTaskKilled)
@@ -162,6 +170,15 @@ func (t *taskContext) Yield() error {
 		return nil
 	}
 	return t.pause(nil)
+}
+
+// shareThread lets other goroutines run. With a task on every thread, a client or
+// a planner would otherwise wait up to 20 ms for Go to preempt one, at each stage.
+func (t *taskContext) shareThread() {
+	if elapsed := time.Since(t.started); elapsed-t.shared > time.Millisecond {
+		t.shared = elapsed
+		runtime.Gosched()
+	}
 }
 
 // pause gives up the task's slot, and returns once it has one again.
@@ -179,6 +196,7 @@ func (t *taskContext) pause(chunks []*vector.Chunk) error {
 		t.signalled.Store(true)
 		return t.fail(ErrTaskKilled)
 	}
+	runtime.Gosched() // the query that had the slot has as a rule just been woken too, and is behind this goroutine
 	return nil
 }
 

@@ -51,6 +51,7 @@ type pool struct {
 	turn, passed int64
 	// starved is since when the pool has wanted a slot and had none.
 	starved time.Time
+	born    time.Time
 }
 
 // task is the driver's record of a Task that has not ended.
@@ -232,7 +233,8 @@ func (ts *taskScheduler) finish(t *task) {
 }
 
 // rebalance asks long tasks to lend their slots. A query may have one at once
-// from a query with two more than itself, and after a time slice without any, from anyone.
+// from a query with two more than itself, and after a time slice without any, from
+// anyone. A young query, which may well be a short one, does not wait for an old one.
 func (ts *taskScheduler) rebalance() {
 	most := 0
 	for _, p := range ts.pools {
@@ -255,6 +257,8 @@ func (ts *taskScheduler) rebalance() {
 				p.starved = now
 			}
 			ts.wakeBy(p.starved.Add(ts.config.TimeSlice))
+			youth := youngSlices * ts.config.TimeSlice
+			overdue = overdue || ts.pausing == 0 && now.Sub(p.born) < youth && now.Sub(lender.set.pool.born) > youth
 		}
 		if overdue || unfair && p.running+2 <= lender.set.pool.running {
 			lender.askedToPause = true

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/pbkdf2"
@@ -94,7 +95,7 @@ func (id *identity) dial(address string, refused func()) (*grpc.ClientConn, erro
 // withHost reads "HOST:PORT", ":PORT", "PORT" or "". No host means loopback, and no port any that is free.
 func withHost(address string) (string, error) {
 	if !strings.Contains(address, ":") && strings.Trim(address, "0123456789") == "" {
-		address = ":0" + address
+		address = ":" + cmp.Or(address, "0")
 	}
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"math"
+	"unicode/utf8"
 
 	"github.com/volleysql/volley/vector"
 )
@@ -31,6 +32,8 @@ func (c *converter) vector(column *target, b *batch, cells []span) (v vector.Vec
 	c.room, c.valid, c.rows = c.room[:0], nil, len(cells)
 	var failed int
 	switch t := column.Type; {
+	case t.Kind == vector.Text && c.areLetters(b.data, cells):
+		v, failed = vector.OfCodes(c.buffer.Ints(len(cells)), letters), -1
 	case t.Lane() == vector.TextLane:
 		v, failed = c.strings(t, b.data, cells)
 	case t.Kind == vector.Double:
@@ -65,6 +68,30 @@ func (c *converter) trimmed(data []byte, cell span, row int) (text []byte, ok bo
 		return nil, false
 	}
 	return text, true
+}
+
+// letters has each ASCII character under its own code.
+var letters = func() *vector.Dictionary {
+	entries := make([]string, utf8.RuneSelf)
+	for i := range entries {
+		entries[i] = string(rune(i))
+	}
+	return &vector.Dictionary{Entries: vector.OfStrings(entries)}
+}()
+
+// areLetters reports whether each cell is one character, as flags and grades are,
+// and leaves their codes in the buffer. Grouping by them then needs no hashing.
+func (c *converter) areLetters(data []byte, cells []span) bool {
+	codes := c.buffer.Ints(len(cells))
+	for i, cell := range cells {
+		if cell.end-cell.start == 3 && c.JSON && data[cell.start] == '"' {
+			cell.start++
+		} else if cell.end-cell.start != 1 {
+			return false
+		}
+		codes[i] = int64(data[cell.start] % utf8.RuneSelf)
+	}
+	return true
 }
 
 // Each of these returns the row that it could not convert, or -1.
@@ -200,7 +227,11 @@ func quickIntegers(out []int64, data []byte, cells []span) int {
 
 func (c *converter) quickDates(out []int64, data []byte, cells []span) int {
 	for i, cell := range cells {
-		days, ok := c.plainDate(data, cell)
+		text := c.tenBytes(data, cell)
+		if text == nil {
+			return i
+		}
+		days, ok := civilDays(isoFields(text))
 		if !ok {
 			return i
 		}

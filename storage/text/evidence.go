@@ -160,27 +160,29 @@ func (e *evidence) observeNumbers(data []byte, cells []span) []span {
 
 // skipDates passes over ISO dates of which there is nothing new to note.
 func (o *observer) skipDates(data []byte, cells []span) []span {
-	const years = 290 * 365
 	for i, cell := range cells {
 		if cell.start == cell.end {
 			continue
 		}
-		if days, ok := o.plainDate(data, cell); !ok || days < -years || days > years {
+		text := o.tenBytes(data, cell)
+		if text == nil {
+			return cells[i:]
+		}
+		if year, month, day := isoFields(text); year < 1700 || year > 2200 || !inEveryYear(month, day) {
 			return cells[i:]
 		}
 	}
 	return nil
 }
 
-// plainDate reads YYYY-MM-DD, in quotes or not.
-func (d *dialect) plainDate(data []byte, cell span) (int64, bool) {
-	switch size := cell.end - cell.start; {
-	case size == 12 && data[cell.start] == d.Quote && data[cell.end-1] == d.Quote && d.Quote != 0:
+// tenBytes returns a cell that is as long as an ISO date, without any quotes, or else nil.
+func (d *dialect) tenBytes(data []byte, cell span) *[10]byte {
+	if cell.end-cell.start == 12 && data[cell.start] == d.Quote && d.Quote != 0 && data[cell.end-1] == d.Quote {
 		cell.start++
-	case size != 10:
-		return 0, false
+	} else if cell.end-cell.start != 10 {
+		return nil
 	}
-	return isoDate(data, int(cell.start))
+	return (*[10]byte)(data[cell.start:])
 }
 
 func (o *observer) observeCell(e *evidence, data []byte, cell span) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/bits"
 
 	"github.com/volleysql/volley/vector"
 )
@@ -163,9 +164,24 @@ func (s *jsonSplitter) object(i int) (_ int, err error) {
 		var end int
 		switch c := data[i]; {
 		case c == '"':
-			end = skipString(data, i)
+			// Most values end within a word or two, and are spared a call.
+			end = i + 1 + bits.TrailingZeros64(stringStops(load(data, i+1)))/8
+			if end == i+9 {
+				end += bits.TrailingZeros64(stringStops(load(data, i+9))) / 8
+			}
+			if end++; data[end-1] != '"' {
+				end = skipString(data, i)
+			}
 		case isDigit(c):
-			end = skipNumber(data, i)
+			others := notDigits(load(data, i) ^ '0'*eachByte)
+			end = i + bits.TrailingZeros64(others)/8
+			zeroLeads := c == '0' && end > i+1
+			if data[end] == '.' && others != 0 && isDigit(data[end+1]) {
+				end = i + bits.TrailingZeros64(others&(others-1))/8
+			}
+			if data[end] != ',' || zeroLeads {
+				end = skipNumber(data, i)
+			}
 		default:
 			if end = skipValue(data, i, 0); c == 'n' && end > 0 {
 				i = end

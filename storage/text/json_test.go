@@ -45,6 +45,23 @@ func TestJSON(t *testing.T) {
 	})
 }
 
+func TestValuesAreCheckedAsEncodingJSONDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for _, scraps := range [][]string{{"0", "1", "234", ".", "-", "e", "é"}, {`"`, "abcdefg", "x", `\`, "\t", "é", "u00e9"}} {
+		for range 1500 {
+			value := scraps[0]
+			for range random.IntN(6) {
+				value += scraps[random.IntN(len(scraps))]
+			}
+			for _, row := range []string{`{"a":` + value + `,"b":1}`, `{"a":` + value[1:] + `,"b":1}`, `{"a":` + value + `","b":1}`} {
+				if _, err := readText(t, "f.json", row, nil); (err == nil) != json.Valid([]byte(row)) {
+					t.Fatalf("%s: got %v", row, err)
+				}
+			}
+		}
+	}
+}
+
 func TestShapes(t *testing.T) {
 	point := vector.StructOf(vector.Schema{{Name: "x", Type: vector.DoubleType}, {Name: "tags", Type: vector.ListOf(vector.TextType)}})
 	for contents, want := range map[string]vector.Type{

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"time"
 
@@ -32,7 +33,7 @@ func civilDays(year, month, day uint32) (int64, bool) {
 	if month-1 >= 12 || year-1 >= 9999 {
 		return 0, false
 	}
-	if day-1 >= daysBefore[month+1]-daysBefore[month] && (month != 2 || day != 29 || year%4 != 0 || year%100 == 0 && year%400 != 0) {
+	if !inEveryYear(month, day) && (month != 2 || day != 29 || year%4 != 0 || year%100 == 0 && year%400 != 0) {
 		return 0, false
 	}
 	leaps := year - (14-month)/12 // the last year whose February has passed
@@ -40,15 +41,20 @@ func civilDays(year, month, day uint32) (int64, bool) {
 	return int64((year-1)*365+leaps/4-leaps/100+leaps/400+daysBefore[month]+day) - epoch, true
 }
 
-// isoDate reads the ten bytes at i as YYYY-MM-DD.
-func isoDate(data []byte, i int) (int64, bool) {
+// isoFields reads ten bytes as YYYY-MM-DD. The month is 0 if they have another form.
+func isoFields(text *[10]byte) (year, month, day uint32) {
 	const pattern, dashes = 0x2d30302d30303030, 0xff0000ff00000000 // "0000-00-"
-	head, tail := load(data, i)^pattern, load(data, i+2)>>48^0x3030
+	head, tail := binary.LittleEndian.Uint64(text[:])^pattern, uint64(binary.LittleEndian.Uint16(text[8:]))^0x3030
 	if notDigits(head)|notDigits(tail)|head&dashes != 0 {
-		return 0, false
+		return 0, 0, 0
 	}
 	pairs := head*10 + head>>8
-	return civilDays(uint32(pairs&0xff*100+pairs>>16&0xff), uint32(pairs>>40&0xff), uint32(tail&0xff*10+tail>>8))
+	return uint32(pairs&0xff*100 + pairs>>16&0xff), uint32(pairs >> 40 & 0xff), uint32(tail&0xff*10 + tail>>8)
+}
+
+// inEveryYear reports whether a month always has such a day.
+func inEveryYear(month, day uint32) bool {
+	return month-1 < 12 && day-1 < daysBefore[month+1]-daysBefore[month]
 }
 
 // cursor reads the parts of a date. After a mismatch, bad stays set.

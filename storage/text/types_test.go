@@ -95,12 +95,12 @@ func TestDates(t *testing.T) {
 func TestDatesAgreeWithPackageTime(t *testing.T) {
 	text := make([]byte, 0, 32)
 	for day := time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC); day.Year() < 10000; day = day.AddDate(0, 0, 11) {
-		if got, ok := isoDate(day.AppendFormat(text, time.DateOnly), 0); !ok || got != day.Unix()/vector.SecondsPerDay {
+		if got, ok := civilDays(isoFields((*[10]byte)(day.AppendFormat(text, time.DateOnly)))); !ok || got != day.Unix()/vector.SecondsPerDay {
 			t.Fatalf("%v is day %d, %t", day, got, ok)
 		}
 	}
 	for _, bad := range []string{"1900-02-29", "2024-04-31", "2024-13-01", "2024-00-10", "2024-01-00", "0000-01-01", "2024-01-1x", "2024,01,10"} {
-		if _, ok := isoDate(append(text, bad...), 0); ok {
+		if _, ok := civilDays(isoFields((*[10]byte)([]byte(bad)))); ok {
 			t.Errorf("%s is taken for a date", bad)
 		}
 	}

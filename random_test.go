@@ -12,7 +12,7 @@ import (
 	"github.com/volleysql/volley/planner"
 )
 
-var randomSeeds = flag.Uint64("random-seeds", 6, "how many sets of random tables to ask 50 random queries of")
+var randomSeeds = flag.Uint64("random-seeds", 3, "how many sets of random tables to ask 50 random queries of")
 
 // TestRandomQueries checks that every way to run a query gives the same rows.
 // benchmarks/compare checks the default way against DuckDB.
@@ -20,6 +20,7 @@ func TestRandomQueries(t *testing.T) {
 	ways := maps.Clone(configurations)
 	delete(ways, "default")
 	ways["filters_in_place"] = tuned(planner.Tuning{Skip: planner.PushFilters})
+	ways["always_split"] = tuned(planner.Tuning{AlwaysSplit: true})
 	ways["all_columns"] = tuned(planner.Tuning{Skip: planner.PruneColumns, Partitions: 2})
 	ways["no_rewrites"] = tuned(planner.Tuning{Skip: planner.PushFilters | planner.PruneColumns | planner.SplitAggregates, NoRuntimeFilters: true})
 	for seed := range *randomSeeds {

@@ -7,7 +7,7 @@ import (
 	"github.com/volleysql/volley/vector"
 )
 
-// coverage describes a class whose largest relation uses only a stretch of the
+// coverage describes a class whose foreign keys use only a stretch of the
 // values: sales cover five years of a calendar that has two hundred. A filter on
 // the calendar is then taken to ask about those years, until its keys are measured.
 type coverage struct {
@@ -22,7 +22,7 @@ func rangeOf(s *vector.Summary) float64 { return asFloat(s.Max) - asFloat(s.Min)
 // measureClass sets the domain of a class, before its members take its ID.
 func (g *graph) measureClass(c *class) {
 	c.domain = commonDomain(mapSlice(c.members, func(id expr.ColumnID) spread { return g.spreads[id] })...)
-	var widest, ofLargest, mostRows float64
+	var widest, referred float64
 	ranges := map[int]float64{}
 	for i := range c.rels.each() {
 		r := g.relations[i]
@@ -34,17 +34,17 @@ func (g *graph) measureClass(c *class) {
 			r.distinct[c.id] = s.distinct
 			if s.stats != nil && s.stats.HasRange && r.cols[position(r.cols, id)].Type.Lane() == vector.IntLane {
 				ranges[i] = rangeOf(&s.stats.Summary)
-				if widest = max(widest, ranges[i]); float64(s.stats.Rows) > mostRows {
-					mostRows, ofLargest = float64(s.stats.Rows), ranges[i]
+				if widest = max(widest, ranges[i]); s.distinct*2 < float64(s.stats.Rows) { // its values repeat
+					referred = max(referred, ranges[i])
 				}
 			}
 		}
 	}
 	const muchWider = 4
-	if len(ranges) < c.rels.len() || widest < muchWider*ofLargest {
+	if len(ranges) < c.rels.len() || referred == 0 || widest < muchWider*referred {
 		return
 	}
-	c.coverage = &coverage{used: max(c.domain*ofLargest/widest, 1), all: c.domain, density: c.domain / widest}
+	c.coverage = &coverage{used: max(c.domain*referred/widest, 1), all: c.domain, density: c.domain / widest}
 	for i, length := range ranges {
 		if length*muchWider <= widest {
 			c.coverage.narrow |= 1 << i

@@ -9,17 +9,17 @@ import (
 // that it is given, though it may add others and change their order.
 type rewriter struct {
 	*estimator
-	ids  *plan.IDs
-	skip Rewrites
-	err  error
+	ids    *plan.IDs
+	tuning Tuning
+	err    error
 	// optimized has the rewritten form of each recording, and is its own for those.
 	optimized map[*plan.Recording]*plan.Recording
 }
 
 // optimize applies the rules in order. Joins are left in the order written:
 // lowering orders them, as their real sizes come in.
-func optimize(root plan.Node, ids *plan.IDs, estimates *estimator, skip Rewrites) (plan.Node, error) {
-	r := &rewriter{estimator: estimates, ids: ids, skip: skip}
+func optimize(root plan.Node, ids *plan.IDs, estimates *estimator, tuning Tuning) (plan.Node, error) {
+	r := &rewriter{estimator: estimates, ids: ids, tuning: tuning}
 	root = r.optimize(root)
 	return root, r.err
 }
@@ -39,10 +39,10 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 		}
 		root = r.pushFilters(bottomUp(root, r.expandTest))
 	}
-	if !r.skip.has(PruneColumns) {
+	if !r.tuning.Skip.has(PruneColumns) {
 		root = pruneColumns(root, needed)
 	}
-	if r.skip.has(SplitAggregates) || !anyNode(root, is[*plan.Aggregate]) {
+	if r.tuning.Skip.has(SplitAggregates) || !anyNode(root, is[*plan.Aggregate]) {
 		return root
 	}
 	for _, rule := range [...]func(*plan.Aggregate) plan.Node{
@@ -59,7 +59,7 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 }
 
 func (r *rewriter) pushFilters(root plan.Node) plan.Node {
-	if r.skip.has(PushFilters) {
+	if r.tuning.Skip.has(PushFilters) {
 		return root
 	}
 	return pushFilters(root, nil)

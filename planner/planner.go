@@ -32,6 +32,8 @@ type Tuning struct {
 	NoRuntimeFilters bool
 	// Skip has the rewrites to leave out.
 	Skip Rewrites
+	// AlwaysSplit aggregates below joins wherever that is right, whether or not it pays.
+	AlwaysSplit bool
 }
 
 // Rewrites is a set of the rewrites that only make a query faster.
@@ -87,7 +89,7 @@ type Lineage struct {
 func Lower(q *plan.Query, env Env, run RunShuffle) (*Lineage, error) {
 	ids := *q.IDs
 	estimates := newEstimator()
-	root, err := optimize(q.Root, &ids, estimates, env.Tuning.Skip)
+	root, err := optimize(q.Root, &ids, estimates, env.Tuning)
 	if err != nil {
 		return nil, err
 	}

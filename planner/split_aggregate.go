@@ -50,7 +50,9 @@ func (r *rewriter) aggregateBeforeJoin(n *plan.Aggregate) plan.Node {
 		return n
 	}
 	lower := &plan.Aggregate{Input: source, Keys: above.pick(source.Columns())}
-	if rows := r.of(source).rows; len(lower.Keys) == 0 || r.groups(lower.Keys, rows)*leastReduction > rows || r.of(n.Input).rows < rows/2 {
+	rows := r.of(source).rows
+	pays := r.groups(lower.Keys, rows)*leastReduction <= rows && r.of(n.Input).rows >= rows/2
+	if len(lower.Keys) == 0 || !pays && !r.tuning.AlwaysSplit {
 		return n
 	}
 	return r.mergeAbove(n, lower, replace(n.Input, source, lower), nil)

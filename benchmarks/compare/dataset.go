@@ -34,7 +34,7 @@ func (d dataset) folder() string {
 	if d.suite == "h2o" {
 		name += fmt.Sprintf("-groups%d-nulls%d", d.groups, d.nulls)
 	}
-	return filepath.Join(d.root, name)
+	return filepath.Join(d.root, d.suite, name)
 }
 
 // file returns the path of a table's file as an SQL string.
@@ -58,7 +58,7 @@ func (d dataset) ensure(ctx context.Context) error {
 		statements = func(out string) []string { return d.derivation(plain, out) }
 	}
 	log.Printf("writing %s", d.folder())
-	if err := os.MkdirAll(d.root, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(d.folder()), 0o755); err != nil {
 		return err
 	}
 	scratch, err := os.MkdirTemp(d.root, "unfinished-")

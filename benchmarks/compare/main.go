@@ -54,7 +54,7 @@ func parseFlags(args []string) (*options, error) {
 	flags.IntVar(&o.data.nulls, "nulls", 0, "`percentage` of H2O's values that are NULL")
 	flags.BoolVar(&o.cpu, "cpu", false, "measure processor time, which other programs disturb less than elapsed time")
 	flags.Float64Var(&o.data.sf, "sf", 1, "scale `factor`")
-	flags.StringVar(&o.data.root, "dir", "", "`folder` that keeps the Parquet files (default volley/SUITE in the user's cache folder)")
+	flags.StringVar(&o.data.root, "dir", "", "`folder` that keeps the Parquet files (default volley in the user's cache folder)")
 	flags.BoolVar(&o.data.shuffled, "shuffle", false, "put the rows of every table in random order")
 	flags.BoolVar(&o.data.sparse, "sparse", false, "spread every key over 63 bits")
 	flags.BoolVar(&o.generate, "generate", false, "write the Parquet files and stop")
@@ -112,7 +112,7 @@ func parseFlags(args []string) (*options, error) {
 		if err != nil {
 			return nil, fmt.Errorf("give --dir: %w", err)
 		}
-		o.data.root = filepath.Join(cacheFolder, "volley", o.data.suite)
+		o.data.root = filepath.Join(cacheFolder, "volley")
 	}
 	return o, tpch.CheckScale(o.data.sf)
 }

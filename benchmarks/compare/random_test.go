@@ -47,7 +47,9 @@ func (c *tally) compare(t *testing.T, g *randomsql.Generator) {
 		if err != nil {
 			t.Logf("DuckDB: %.100s", strings.SplitN(err.Error(), "\n", 2)[0])
 			c.refused++
-			duckDB = openDuckDB(t, setUp...) // an internal error leaves it unusable
+			if execAll(t.Context(), duckDB, "SELECT 1") != nil { // an internal error can leave it unusable
+				duckDB = openDuckDB(t, setUp...)
+			}
 			continue
 		}
 		got, err := answerSoon(t, volley, query)

@@ -163,7 +163,7 @@ func (g *Generator) scalarSubquery(s scope, k kind) string {
 	case 1:
 		from, columns := g.table()
 		s.own = columns
-		return fmt.Sprintf("(SELECT %s FROM %s WHERE %s = %s)", g.value(s, k, 1), from, columns[0].sql, g.column(s.outer, integer))
+		return fmt.Sprintf("(SELECT %s FROM %s WHERE %s = %s)", g.value(s, k, 1), from, columns[0].sql, pick(g, g.literal(integer), g.column(s.outer, integer)))
 	}
 	from, rows := g.source(s)
 	s.grouped = &rows

@@ -128,6 +128,9 @@ func (g *Generator) source(s scope) (string, scope) {
 	if len(s.outer) > 0 && g.chance(70) {
 		terms = append(terms, g.link(s.own, s.outer))
 	}
+	if g.chance(5) { // as after an outer join
+		terms = append(terms, g.column(s.own[len(s.own)/2:], integer)+" IS NULL")
+	}
 	for len(terms) < 2 && g.chance(45) {
 		terms = append(terms, g.condition(s, 2))
 	}

@@ -1,0 +1,45 @@
+-- Each level of a ROLLUP starts from the one before, and the input runs once.
+SELECT k, v, count(*), sum(id) FROM r GROUP BY ROLLUP (k, v)
+---- plan
+1 Scan r
+2 Read stage 1
+2 Read stage 2
+---- rows
+1|10|1|1
+1|NULL|1|1
+2|30|1|3
+2|NULL|1|2
+2|NULL|2|5
+7|50|1|5
+7|NULL|1|5
+NULL|40|1|4
+NULL|NULL|1|4
+NULL|NULL|5|15
+
+-- Sets that are not nested each start from the finest.
+SELECT k, v, count(*) FROM r GROUP BY GROUPING SETS ((k), (v))
+---- plan
+1 Scan r
+0 sum(sum(
+---- rows
+1|NULL|1
+2|NULL|2
+7|NULL|1
+NULL|10|1
+NULL|30|1
+NULL|40|1
+NULL|50|1
+NULL|NULL|1
+NULL|NULL|1
+
+-- DISTINCT does not merge, so every set reads the rows.
+SELECT k, count(DISTINCT v), count(DISTINCT id) FROM r GROUP BY ROLLUP (k)
+---- plan
+1 Scan r
+0 sum(
+---- rows
+1|1|1
+2|1|2
+7|1|1
+NULL|1|1
+NULL|4|5

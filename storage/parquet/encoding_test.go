@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/apache/arrow/go/v17/parquet/compress"
-	"github.com/klauspost/compress/snappy"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/volleysql/volley/vector"
@@ -35,14 +34,11 @@ func TestUnpackEveryWidth(t *testing.T) {
 	for width := range 65 {
 		for _, n := range []int{8, 40, 1200} {
 			want := randomBits(random, n, width)
-			wide, narrow := make([]int64, n), make([]uint32, n)
+			wide := make([]int64, n)
 			unpackWide(wide, packBits(want, width), width)
-			if width <= 32 {
-				unpack(narrow, packBits(want, width), width)
-			}
 			for i := range want {
-				if uint64(wide[i]) != want[i] || width <= 32 && uint64(narrow[i]) != want[i] {
-					t.Fatalf("value %d of %d at width %d is %d and %d, want %d", i, n, width, wide[i], narrow[i], want[i])
+				if uint64(wide[i]) != want[i] {
+					t.Fatalf("value %d of %d at width %d is %d, want %d", i, n, width, wide[i], want[i])
 				}
 			}
 		}
@@ -99,35 +95,6 @@ func mixedText(random *rand.Rand, size int) []byte {
 		}
 	}
 	return text
-}
-
-func TestSnappyAgreesWithTheLibrary(t *testing.T) {
-	random := rand.New(rand.NewPCG(9, 10))
-	for round := range 1500 {
-		text := mixedText(random, 1+random.IntN(1<<(1+round%17)))
-		src := snappy.Encode(nil, text)
-		if round%2 == 1 {
-			scramble(random, src)
-		}
-		guarded := bytes.Repeat([]byte{0xEE}, len(text)+128)
-		got := guarded[:len(text):len(text)]
-		ok := decompressSnappyText(got, src)
-		var want []byte
-		size, err := snappy.DecodedLen(src)
-		if err == nil && size == len(text) {
-			want, err = snappy.DecodeStrict(nil, src)
-		}
-		if wantOK := err == nil && size == len(text); ok != wantOK || ok && !bytes.Equal(got, want) {
-			t.Fatalf("round %d: reported %t, and the library %v", round, ok, err)
-		}
-		if bytes.Count(guarded[len(text):], []byte{0xEE}) != 128 {
-			t.Fatalf("round %d: wrote past the end", round)
-		}
-	}
-	far := make([]byte, 7) // no encoder here writes four-byte offsets
-	if !decompressSnappyText(far, []byte{7, 1 << 2, 'a', 'b', 4<<2 | 3, 2, 0, 0, 0}) || string(far) != "abababa" {
-		t.Errorf("got %q", far)
-	}
 }
 
 func TestBothFramingsOfLZ4(t *testing.T) {

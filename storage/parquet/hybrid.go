@@ -88,7 +88,7 @@ func (h *hybrid) read(dst []uint32, limit int) error {
 }
 
 func (h *hybrid) unpack(dst []uint32) {
-	unpack(dst, h.data, h.width)
+	kernel.Unpack(dst, h.data, h.width)
 	h.data = h.data[min(len(dst)/8*h.width, len(h.data)):]
 	h.packed = max(h.packed-len(dst), 0)
 }

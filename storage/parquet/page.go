@@ -13,6 +13,7 @@ import (
 
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 type pageKind int
@@ -246,8 +247,8 @@ func (r *pageReader) decompress(stored []byte, size int) (data []byte, err error
 	if r.space, err = vector.Resize(r.arena, r.space[:0], size); err != nil {
 		return nil, err
 	}
-	if r.codec == compress.Codecs.Snappy && r.leaf.Stored.Physical == format.Types.ByteArray && size < 4*len(stored) {
-		codec.decompress = decompressSnappyText
+	if isText := r.leaf.Stored.Physical == format.Types.ByteArray && size < 4*len(stored); r.codec == compress.Codecs.Snappy && (isText || kernel.UnsnappyHasTwin()) {
+		codec.decompress = kernel.Unsnappy
 	}
 	if !codec.decompress(r.space[:size:size], stored) {
 		return nil, damaged("a page cannot be decompressed")

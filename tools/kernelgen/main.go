@@ -40,6 +40,8 @@ var files = []struct {
 	{"range", rangeTwin},
 	{"search", indexTwin},
 	{"select", selectTwin},
+	{"snappy", snappyTwin},
+	{"unpack", unpackTwin},
 }
 
 func main() {

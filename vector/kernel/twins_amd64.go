@@ -71,3 +71,9 @@ func indexTwin(text, needle string) (position int)
 
 //go:noescape
 func selectTwin(dst []uint32, mask []uint64, base int, positions *[256][8]uint8, ascending *[64]uint8) (words, n int)
+
+//go:noescape
+func snappyTwin(dst, src []byte, d, s int, tables *byte) (wrote, read int)
+
+//go:noescape
+func unpackTwin(dst []uint32, src *byte, width int, plan *[3][8]uint32) (done int)

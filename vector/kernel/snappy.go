@@ -1,13 +1,15 @@
-package parquet
+package kernel
 
 import (
 	"encoding/binary"
+	"math"
+	"sync"
 	"unsafe"
 )
 
 // Compressed text is a random mix of short literals and short copies, so a
 // decoder that branches on which is next spends its time on mispredictions. This
-// one does not branch. On numbers and long matches the library's is the faster.
+// one does not branch. Without its twin, a library's is the faster on numbers and long matches.
 
 // snappyTag is what the first byte of an element says about it.
 type snappyTag struct {
@@ -38,15 +40,42 @@ var snappyTags = func() (tags [256]snappyTag) {
 	return tags
 }()
 
-// decompressSnappyText reports whether src held exactly enough to fill dst.
-func decompressSnappyText(dst, src []byte) bool {
+// snappyTables are the twin's constants.
+type snappyTables struct {
+	iota  [64]byte
+	steps [64]byte // by kind, in each 16 bytes: an element's size, less a literal's length above one
+	// patterns[offset][length:] permutes the last 64 bytes of output and 64 from memory
+	// into the next last 64. The offset 0 stands for whatever comes from memory.
+	patterns [65][128]byte
+}
+
+var theSnappyTables = sync.OnceValue(func() *snappyTables {
+	t := new(snappyTables)
+	for i := range 64 {
+		t.iota[i], t.steps[i] = byte(i), [4]byte{2, 2, 3, 64}[i%4]
+		t.patterns[0][i], t.patterns[0][64+i] = byte(i), byte(64+i)
+		for offset := 1; offset <= 64; offset++ {
+			t.patterns[offset][i], t.patterns[offset][64+i] = byte(i), byte(64-offset+i%offset)
+		}
+	}
+	return t
+})
+
+// UnsnappyHasTwin reports whether [Unsnappy] is vectorized, which takes AVX-512.
+func UnsnappyHasTwin() bool { return hasTwins && level == avx512 }
+
+// Unsnappy decompresses a Snappy block, and reports whether it held exactly enough to fill dst.
+func Unsnappy(dst, src []byte) bool {
 	size, s := binary.Uvarint(src)
 	if s <= 0 || size != uint64(len(dst)) {
 		return false
 	}
 	d, ok := 0, true
 	for ok && s < len(src) {
-		d, s = shortElements(dst, src, d, s)
+		if d >= reach && len(dst) <= math.MaxInt32 {
+			wrote, read := snappyTwin(dst, src, d, s, &theSnappyTables().iota[0])
+			d, s = shortElements(dst, src, d+wrote, s+read)
+		}
 		d, s, ok = anyElement(dst, src, d, s)
 	}
 	return ok && d == len(dst)

@@ -11,13 +11,14 @@ import (
 // dependency says that rows equal in one column are equal in some others.
 type dependency struct {
 	from expr.ColumnID
-	to   colSet
+	to   []expr.Column
 }
 
 // dropDependentKeys groups by fewer keys where one settles others, as a
 // customer's number settles the name. Those are read from a group's first row.
 func dropDependentKeys(n *plan.Aggregate) plan.Node {
-	if len(n.Keys) < 2 {
+	const mostKeys = 256 // each is tried against the rest
+	if len(n.Keys) < 2 || len(n.Keys) > mostKeys {
 		return n
 	}
 	known := dependencies(n.Input)
@@ -27,7 +28,7 @@ func dropDependentKeys(n *plan.Aggregate) plan.Node {
 	lean := &plan.Aggregate{Input: n.Input, Keys: slices.Clone(n.Keys), Aggs: slices.Clip(n.Aggs), Results: slices.Clip(n.Results)}
 	for i := len(lean.Keys) - 1; i >= 0; i-- {
 		key, others := lean.Keys[i], slices.Delete(slices.Clone(lean.Keys), i, i+1)
-		if settledBy(setOf(others...), known).has(key.ID) {
+		if settledBy(others, known).has(key.ID) {
 			lean.Keys, lean.Results = others, append(lean.Results, key)
 			lean.Aggs = append(lean.Aggs, expr.Aggregate{Func: expr.AnyValue, Arg: key.Ref()})
 		}
@@ -35,25 +36,30 @@ func dropDependentKeys(n *plan.Aggregate) plan.Node {
 	return lean
 }
 
-func settledBy(cols colSet, known []dependency) colSet {
+func settledBy(keys []expr.Column, known []dependency) colSet {
+	settled := setOf(keys...)
 	for grew := true; grew; {
-		before := cols
+		grew = false
 		for _, d := range known {
-			if cols.has(d.from) {
-				cols = cols.union(d.to)
+			if !settled.has(d.from) {
+				continue
+			}
+			for _, col := range d.to {
+				grew = grew || !settled.has(col.ID)
+				settled.add(col.ID)
 			}
 		}
-		grew = !slices.Equal(before, cols)
 	}
-	return cols
+	return settled
 }
 
 // dependencies stops at the side of an outer join that may be padded with NULLs.
 func dependencies(n plan.Node) (known []dependency) {
 	switch n := n.(type) {
 	case *plan.Scan:
-		for _, col := range uniqueColumns(n) {
-			known = append(known, dependency{from: col.ID, to: setOf(n.Cols...)})
+		unique, to := uniqueColumns(n), n.Cols
+		for _, col := range unique {
+			known, to = append(known, dependency{from: col.ID, to: to}), unique[:1] // which settles the rest
 		}
 	case *plan.Filter, *plan.Project, *plan.Sort, *plan.Limit:
 		return dependencies(inputs(n)[0])
@@ -67,7 +73,7 @@ func dependencies(n plan.Node) (known []dependency) {
 		known = append(known, dependencies(n.Right)...)
 		for _, term := range n.Cond.Terms(expr.And) {
 			if a, b, ok := equatedColumns(term); ok {
-				known = append(known, dependency{from: a.ID, to: setOf(b)}, dependency{from: b.ID, to: setOf(a)})
+				known = append(known, dependency{from: a.ID, to: []expr.Column{b}}, dependency{from: b.ID, to: []expr.Column{a}})
 			}
 		}
 	}

@@ -12,13 +12,10 @@ import (
 func functionNames() []string { return dialect.Functions() }
 
 func functionHelp(name string) (string, bool) {
-	f := function.Lookup(name)
-	aggregates, windows := dialect.Help()
-	over := ""
-	for _, other := range append(aggregates, windows...) {
-		if other.Name == name || slices.Contains(other.Aliases, name) {
-			f, over = other, "\n    over "+dialect.ExampleRows
-		}
+	scalar, overRows := dialect.Reference()
+	f, over := findFunction(scalar, name), ""
+	if f == nil {
+		f, over = findFunction(overRows, name), "\n    over "+dialect.ExampleRows
 	}
 	if f == nil {
 		return "", false
@@ -28,4 +25,15 @@ func functionHelp(name string) (string, bool) {
 		text += fmt.Sprintf("  Names: %s, %s\n", f.Name, strings.Join(f.Aliases, ", "))
 	}
 	return text, true
+}
+
+func findFunction(groups []function.Group, name string) *function.Function {
+	for _, group := range groups {
+		for _, f := range group.Functions {
+			if f.Name == name || slices.Contains(f.Aliases, name) {
+				return f
+			}
+		}
+	}
+	return nil
 }

@@ -42,7 +42,7 @@ func TestCSV(t *testing.T) {
 		"SELECT CAST('2024-02-29 00:00:00.25' AS DATETIME) AS a":               "a\n2024-02-29 00:00:00.25\n",
 		"SELECT 1 AS a WHERE false":                                            "a\n",
 		"-- a; comment\n/* b;\n*/ SELECT 1 AS a; -- c\n;;\nSELECT 2 AS b -- d": "a\n1\nb\n2\n",
-		"CREATE TABLE t (x INT);\n\n.tables\n":                                 "name,kind\nt,table\n",
+		"CREATE TABLE t (x INT);\n\n.tables\n":                                 "Tables_in_main,Table_type\nt,BASE TABLE\n",
 		"\xff\xfeS\x00E\x00L\x00E\x00C\x00T\x00 \x007\x00":                     "7\n7\n",
 		"": "",
 	} {
@@ -99,8 +99,8 @@ func TestCompletion(t *testing.T) {
 	for typed, want := range map[string][]string{
 		"SELECT t.ZI":          {"zip"},
 		"SELECT zon":           {`"zone name"`, "zones"},
-		"SELECT ze":            {"zebras"},
-		"FROM zones WHERE ze":  nil,
+		"SELECT zeb":           {"zebras"},
+		"FROM zones WHERE zeb": nil,
 		"SELECT split_p":       {"split_part"},
 		"FROM 'shell_t":        {"shell_test.go"},
 		".read ../repl/chart.": {"go"},

@@ -42,13 +42,20 @@ func (c aggregateCall) compute(f expr.AggregateFunc, arg *expr.Expr, more ...*ex
 		return c.addWindowCall(c.node, c.over, expr.WindowCall{Aggregate: call})
 	}
 	g := &c.grouping
-	i := slices.IndexFunc(g.calls, call.Equals) // equal calls share one column
-	if i < 0 {
-		i = len(g.calls)
-		g.calls, g.results = append(g.calls, call), append(g.results, c.ids.New(label(call), call.Type()))
-		g.resultSet.add(g.results[i].ID)
+	name := label(call)
+	for _, i := range g.callsByName[name] { // equal calls share one column
+		if call.Equals(g.calls[i]) {
+			return c.read(c.node, g.results[i])
+		}
 	}
-	return c.read(c.node, g.results[i])
+	if g.callsByName == nil {
+		g.callsByName = map[string][]int{}
+	}
+	result := c.ids.New(name, call.Type())
+	g.callsByName[name] = append(g.callsByName[name], len(g.calls))
+	g.calls, g.results = append(g.calls, call), append(g.results, result)
+	g.resultSet.add(result.ID)
+	return c.read(c.node, result)
 }
 
 // aggregateOf binds n. It returns nil if that calls neither an aggregate nor a window function.

@@ -16,8 +16,7 @@ import (
 
 // Functions returns the name of every scalar and aggregate function, sorted and in lower case.
 func Functions() []string {
-	names := append(function.Names(), "adddate", "date_add", "date_sub", "subdate", "timestampadd")
-	names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(macros)), maps.Keys(aggregatesByName()))
+	names := slices.AppendSeq(slices.AppendSeq(function.Names(), maps.Keys(macros)), maps.Keys(aggregatesByName()))
 	names = append(append(names, generators...), "grouping")
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -55,7 +54,7 @@ func (s *scope) function(n *ast.FuncCallExpr) *expr.Expr {
 	if e.Op == expr.Call && !e.Traits.Has(function.Deterministic) {
 		s.volatileCalls++
 	}
-	return e
+	return s.cast(n, e, e.Type.InZone(s.settings.Zone))
 }
 
 // macroArguments binds the arguments, as branches where the macro is a CASE in disguise.

@@ -19,9 +19,10 @@ type grouping struct {
 	// sets has the keys of each grouping set. It is nil without GROUP BY.
 	sets [][]int
 
-	calls     []expr.Aggregate
-	results   []expr.Column
-	resultSet columnSet
+	calls       []expr.Aggregate
+	callsByName map[string][]int
+	results     []expr.Column
+	resultSet   columnSet
 	// openCalls counts the aggregates whose arguments are being bound.
 	openCalls int
 

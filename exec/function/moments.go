@@ -64,7 +64,6 @@ var statistics = map[string]func(m Moments) (dividend, divisor float64){
 	"var_samp":       func(m Moments) (float64, float64) { return m.XX, m.Count - 1 },
 	"covar_pop":      func(m Moments) (float64, float64) { return m.XY, m.Count },
 	"covar_samp":     func(m Moments) (float64, float64) { return m.XY, m.Count - 1 },
-	"corr":           func(m Moments) (float64, float64) { return m.XY, math.Sqrt(m.XX) * math.Sqrt(m.YY) },
 	"regr_slope":     func(m Moments) (float64, float64) { return m.XY, m.XX },
 	"regr_intercept": func(m Moments) (float64, float64) { return m.MeanY*m.XX - m.XY*m.MeanX, m.XX },
 	"regr_avgx":      func(m Moments) (float64, float64) { return m.MeanX, 1 },
@@ -76,7 +75,11 @@ var statistics = map[string]func(m Moments) (dividend, divisor float64){
 		if m.YY == 0 {
 			return m.XX, m.XX
 		}
-		return m.XY * m.XY / m.YY, m.XX
+		return min(m.XY*m.XY/m.YY, m.XX), m.XX
+	},
+	"corr": func(m Moments) (float64, float64) {
+		// Rounding must not carry it past ±1.
+		return m.XY, max(math.Sqrt(m.XX)*math.Sqrt(m.YY), math.Abs(m.XY))
 	},
 }
 

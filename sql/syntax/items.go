@@ -134,7 +134,11 @@ func (l *lowering) scan(start, end int) {
 // startsNamedParam tells :name and @name from the colon in {a: b}, from @@name, and from the variable in SET @name.
 func (l *lowering) startsNamedParam(mark, name token.Token) bool {
 	s := l.items
-	return name.Kind == token.Word && name.Start == mark.End && len(s) > 0 && !s.is(len(s)-1, "@", "SET") && s.wantsOperand(len(s))
+	last := len(s) - 1
+	if name.Kind != token.Word || name.Start != mark.End || last < 0 || s.is(last, "@", "SET") {
+		return false
+	}
+	return s.wantsOperand(len(s)) || s[last].End < mark.Start && s.is(last, "LIMIT", "OFFSET", "FIRST", "NEXT", "ROWS", "RANGE", "GROUPS", "QUALIFY")
 }
 
 // upperASCII differs from strings.ToUpper in that every byte keeps its offset.

@@ -143,7 +143,7 @@ func lowerFilter(l *lowering, i int) {
 
 // ExtractUnits are the units of EXTRACT. Each is also the name of the function that extracts it.
 var ExtractUnits = strings.Fields(`year quarter month week day hour minute second microsecond
-	dayofweek dayofmonth dayofyear dow isodow doy isoyear epoch`)
+	dayofweek dayofmonth dayofyear dow isodow doy isoyear epoch millisecond decade century millennium yearweek`)
 
 // lowerExtract turns EXTRACT(unit FROM x) into unit(x).
 func lowerExtract(l *lowering, i int) {

@@ -247,7 +247,7 @@ func (r *pageReader) decompress(stored []byte, size int) (data []byte, err error
 	if r.space, err = vector.Resize(r.arena, r.space[:0], size); err != nil {
 		return nil, err
 	}
-	if isText := r.leaf.Stored.Physical == format.Types.ByteArray && size < 4*len(stored); r.codec == compress.Codecs.Snappy && (isText || kernel.UnsnappyHasTwin()) {
+	if r.codec == compress.Codecs.Snappy && (kernel.UnsnappyHasTwin() || r.leaf.Stored.Physical == format.Types.ByteArray && size < 4*len(stored)) {
 		codec.decompress = kernel.Unsnappy
 	}
 	if !codec.decompress(r.space[:size:size], stored) {

@@ -5,56 +5,79 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/planner"
 	"github.com/volleysql/volley/sql"
 	"github.com/volleysql/volley/sql/plan"
 	"github.com/volleysql/volley/sqlerr"
-	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/storage/write"
 	"github.com/volleysql/volley/vector"
 )
 
-// execute binds a statement and carries it out. Only a SELECT is still running when it returns.
+// execute binds a statement and carries it out, whole or not at all. Only a SELECT is still running when it returns.
 func (c *conn) execute(ctx context.Context, statement *sql.Statement, params []*expr.Expr) (*result, error) {
-	if err := cmp.Or(ctx.Err(), c.db.check()); err != nil {
+	if err := cmp.Or(ctx.Err(), c.db.check(), c.checkAlive()); err != nil {
 		return nil, err
 	}
-	tables := &snapshot{db: c.db}
-	defer tables.release()
-	command, err := tables.bind(statement, params)
+	tables, err := c.snapshot(ctx, statement.Text())
 	if err != nil {
 		return nil, err
 	}
-	switch command := command.(type) {
-	case *sql.Select:
-		return c.selectRows(ctx, command.Query, tables)
-	case *sql.Explain:
-		return c.explain(ctx, command)
-	case *sql.CreateTable:
-		return c.createTable(ctx, command)
-	case *sql.Insert:
-		return c.store(ctx, command.Query, func(chunks []*vector.Chunk) error { return c.db.catalog.Append(command.Table, chunks) })
-	case *sql.CreateView:
-		conflict := onConflict(command.IfNotExists, command.OrReplace)
-		return &result{}, c.db.catalog.CreateView(command.Name, command.View.Query, command.View.Columns, conflict)
-	case *sql.Drop:
-		return &result{}, c.drop(command)
-	case *sql.Cache:
-		return &result{}, c.cache(ctx, command, tables)
-	case *sql.ShowTables:
-		return showTables(c.db.catalog), nil
-	case *sql.Describe:
-		return describe(command.Schema), nil
+	defer tables.release()
+	ctx = tables.ctx
+	c.earlierWarnings, c.warnings = c.warnings, nil
+	command, writes, err := tables.bindAndLock(statement, params)
+	if err != nil {
+		return nil, c.db.explainFailure(ctx, err)
 	}
-	return nil, unsupported(fmt.Sprintf("the command %T is", command))
+	if tables.ownsTx && !c.autocommit && (writes || len(tables.named) > 0) {
+		c.adopt(tables.tx)
+		tables.ownsTx = false
+	}
+	if !writes {
+		return c.read(ctx, command, tables)
+	}
+	done := &result{}
+	if err = tables.write(command, done); err == nil && tables.ownsTx {
+		err = tables.tx.Commit(ctx)
+	}
+	if err != nil {
+		return nil, c.db.explainFailure(ctx, err)
+	}
+	return done, nil
 }
 
-func (s *snapshot) bind(statement *sql.Statement, params []*expr.Expr) (sql.Command, error) {
-	command, err := sql.Bind(statement, s, params, sql.Settings{Now: time.Now()})
-	return command, cmp.Or(s.err, err)
+// read carries out a command that leaves the catalog as it is.
+func (c *conn) read(ctx context.Context, command sql.Command, tables *snapshot) (*result, error) {
+	switch command := command.(type) {
+	case *sql.Select:
+		tables.limitTime(c.timeLimit)
+		return c.selectRows(ctx, command.Query, tables)
+	case *sql.Explain:
+		tables.limitTime(c.timeLimit)
+		return c.explain(ctx, command)
+	case *sql.Copy:
+		return c.copyTo(ctx, command)
+	case *sql.Cache:
+		return &result{}, c.cache(ctx, command, tables)
+	case *sql.Describe:
+		return describe(command.Schema), nil
+	case *sql.Use:
+		return &result{}, c.use(tables.tx, command.Name)
+	case *sql.Set:
+		return &result{}, c.set(ctx, command)
+	case *sql.Begin:
+		return &result{}, c.begin(ctx, command.ReadOnly)
+	case *sql.Commit:
+		return &result{}, c.commit(ctx)
+	case *sql.Rollback:
+		c.rollback()
+		return &result{}, nil
+	case *sql.Kill:
+		return &result{}, c.db.kill(command)
+	}
+	return nil, unsupported(fmt.Sprintf("the command %T is", command))
 }
 
 func (c *conn) selectRows(ctx context.Context, p *plan.Query, tables *snapshot) (*result, error) {
@@ -64,6 +87,26 @@ func (c *conn) selectRows(ctx context.Context, p *plan.Query, tables *snapshot) 
 	}
 	s.tables = tables.move()
 	return &result{schema: resultSchema(p), batches: s}, nil
+}
+
+func (c *conn) copyTo(ctx context.Context, command *sql.Copy) (*result, error) {
+	if c.db.config.ReadOnly {
+		return nil, c.checkWritable()
+	}
+	target := write.Target{
+		Path: command.Path, Options: command.Options, PartitionBy: command.PartitionBy,
+		Policy: c.db.policy(), Budget: c.db.budget, Threads: c.db.config.Threads,
+	}
+	s, done := &stream{}, &result{}
+	var err error
+	done.affected, err = write.Copy(ctx, target, resultSchema(command.Query), func() (func() (*vector.Batch, error), error) {
+		_, err := c.db.run(ctx, command.Query, forClient, s.start)
+		return s.next, err
+	})
+	if s.query != nil {
+		s.close()
+	}
+	return done, c.db.explainFailure(ctx, err)
 }
 
 func (c *conn) explain(ctx context.Context, command *sql.Explain) (*result, error) {
@@ -89,77 +132,10 @@ func (c *conn) planLines(ctx context.Context, command *sql.Explain) ([]string, e
 	return lineage.Explain(nil), nil
 }
 
-func onConflict(ifNotExists, orReplace bool) storage.OnConflict {
-	switch {
-	case ifNotExists:
-		return storage.Keep
-	case orReplace:
-		return storage.Replace
-	}
-	return storage.Fail
-}
-
-func (c *conn) createTable(ctx context.Context, command *sql.CreateTable) (*result, error) {
-	conflict := onConflict(command.IfNotExists, command.OrReplace)
-	create := func(chunks []*vector.Chunk) error {
-		return c.db.catalog.CreateTable(command.Name, command.Schema, chunks, conflict)
-	}
-	// The catalog checks again at the end. This spares a query that would be run for nothing.
-	switch taken := c.db.checkUnused(command.Name); {
-	case taken != nil && conflict == storage.Keep:
-		return &result{}, nil
-	case taken != nil && conflict == storage.Fail:
-		return nil, taken
-	case command.Query == nil:
-		return &result{}, create(nil)
-	}
-	return c.store(ctx, command.Query, create)
-}
-
-// store runs a query to its end, and lends its rows to keep.
-func (c *conn) store(ctx context.Context, p *plan.Query, keep func([]*vector.Chunk) error) (*result, error) {
-	var chunks []*vector.Chunk
-	q, err := c.db.run(ctx, p, forTable, func(q *query) (err error) {
-		chunks, err = collect(q, resultSchema(p).Types())
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	q.close()
-	defer releaseAll(chunks)
-	stored := &result{}
-	for _, chunk := range chunks {
-		stored.affected += int64(chunk.Len)
-	}
-	return stored, c.db.change(func() error { return keep(chunks) })
-}
-
-// drop drops all of the names or none.
-func (c *conn) drop(command *sql.Drop) error {
-	catalog := c.db.catalog
-	drop := catalog.DropTable
-	if command.View {
-		drop = catalog.DropView
-	}
-	entries := catalog.List()
-	for _, name := range command.Names {
-		at := slices.IndexFunc(entries, func(e storage.Entry) bool { return storage.Fold(e.Name) == storage.Fold(name) })
-		if at < 0 && !command.IfExists || at >= 0 && (entries[at].Kind == storage.View) != command.View {
-			return drop(name) // which says why it cannot
-		}
-	}
-	for _, name := range command.Names {
-		if err := drop(name); err != nil && !sqlerr.Has(err, sqlerr.UnknownTable) {
-			return err
-		}
-	}
-	return nil
-}
-
 // cache reads every column of a table or a view into the executors' caches, or drops them from there.
 func (c *conn) cache(ctx context.Context, command *sql.Cache, tables *snapshot) error {
-	statement, err := sql.Parse(`SELECT * FROM "` + strings.ReplaceAll(command.Name, `"`, `""`) + `"`)
+	database, table := sql.SplitName(command.Name)
+	statement, err := sql.Parse("SELECT * FROM " + quoteName(cmp.Or(database, c.database)) + "." + quoteName(table))
 	if err != nil {
 		return err
 	}
@@ -180,20 +156,10 @@ func (c *conn) cache(ctx context.Context, command *sql.Cache, tables *snapshot) 
 		c.db.uncache(ids)
 		return nil
 	case c.db.config.NoCache:
-		return sqlerr.New(sqlerr.Other, "%q cannot be cached with the setting cache=off", command.Name)
+		return sqlerr.New(sqlerr.Other, "%q cannot be cached with the setting cache=off", table)
 	}
 	_, err = c.db.run(ctx, bound.(*sql.Select).Query, forCache, drain)
 	return err
-}
-
-var kindNames = [...]string{storage.MemoryTable: "table", storage.FileTable: "files", storage.View: "view"}
-
-func showTables(catalog *storage.Catalog) *result {
-	var rows [][]string
-	for _, entry := range catalog.List() {
-		rows = append(rows, []string{entry.Name, kindNames[entry.Kind]})
-	}
-	return textResult([]string{"name", "kind"}, rows)
 }
 
 func describe(schema vector.Schema) *result {

@@ -15,6 +15,8 @@ import (
 
 // Config describes a database. The zero value of each field picks its default.
 type Config struct {
+	// Folder keeps the tables and views between runs. The default is a database in memory.
+	Folder string
 	// MemoryLimit bounds, in bytes, the tables, caches and running queries
 	// together. The default is 80% of the machine's or the container's memory.
 	MemoryLimit int64
@@ -28,6 +30,15 @@ type Config struct {
 	NoCache bool
 	// TempDir is the folder for what does not fit in memory. The default is the system's.
 	TempDir string
+	// TimeZone, SQLMode and Database are what each connection starts with.
+	// The defaults are UTC, [DefaultSQLMode] and main.
+	TimeZone, SQLMode, Database string
+	// ReadOnly refuses every statement that changes a table or a file, but for temporary tables.
+	ReadOnly bool
+	// AllowPaths lists the files, folders and URLs that statements may read and write. If there
+	// are any, or RestrictFiles is set, they can reach no others but those of [Connector.CreateFileTable].
+	AllowPaths    []string
+	RestrictFiles bool
 	// Cluster, if set, runs the tasks in its executor processes, and none in this one.
 	Cluster Cluster
 
@@ -37,26 +48,29 @@ type Config struct {
 // maxParallelism is far above any machine's cores, and keeps a slip of the hand from exhausting the process.
 const maxParallelism = 4096
 
-// ParseDSN reads a data source name: "" for the defaults, or "?key=value&key=value".
+// ParseDSN reads a data source name: "[folder][?key=value&key=value]".
 func ParseDSN(dsn string) (Config, error) {
 	var config Config
 	folder, query, _ := strings.Cut(dsn, "?")
 	if strings.Contains(folder, "=") {
 		return config, fmt.Errorf("settings follow a question mark: write %q", "?"+dsn)
 	}
-	if folder != "" {
-		return config, fmt.Errorf("a database folder (%q) is not supported yet: leave it out for a database in memory", folder)
+	if folder != ":memory:" {
+		config.Folder = folder
 	}
-	settings, err := url.ParseQuery(query)
+	// A plus stays one, as in time_zone=+02:00.
+	settings, err := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B"))
 	if err != nil {
 		return config, fmt.Errorf("reading the settings %q: %w", query, err)
 	}
 	for key, values := range settings {
-		if len(values) > 1 {
+		if len(values) > 1 && key != "allow_path" {
 			return config, fmt.Errorf("the setting %s is given twice", key)
 		}
-		if err := config.Set(key, values[0]); err != nil {
-			return config, err
+		for _, value := range values {
+			if err := config.Set(key, value); err != nil {
+				return config, err
+			}
 		}
 	}
 	return config, nil
@@ -77,10 +91,21 @@ func (c *Config) Set(key, value string) (err error) {
 		c.NoCache = !on
 	case "temp_dir":
 		c.TempDir = value
-	case "time_zone", "sql_mode", "database", "read_only", "allow_path":
-		return fmt.Errorf("the setting %s is not supported yet", key)
+	case "time_zone":
+		c.TimeZone, err = value, new(session).setZone(value)
+	case "sql_mode":
+		c.SQLMode, err = cmp.Or(value, ","), new(session).setModes(value) // a list of no modes is not the default
+	case "database":
+		c.Database = value
+	case "read_only":
+		c.ReadOnly, err = parseSwitch(cmp.Or(value, "on"))
+	case "allow_path":
+		if c.RestrictFiles = true; value != "" {
+			c.AllowPaths = append(c.AllowPaths, value)
+		}
 	default:
-		return fmt.Errorf("unknown setting %q: the settings are memory_limit, threads, executors and cache", key)
+		return fmt.Errorf("unknown setting %q: the settings are memory_limit, threads, executors, cache, "+
+			"temp_dir, time_zone, sql_mode, database, read_only and allow_path", key)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", key, err)
@@ -122,14 +147,16 @@ func (c Config) withDefaults() (Config, error) {
 			c.MemoryLimit, c.Threads, c.Executors, maxParallelism)
 	}
 	if c.MemoryLimit == 0 {
-		c.MemoryLimit = int64(availableMemory() / 5 * 4)
+		c.MemoryLimit = DefaultMemoryLimit()
 	}
+	c.RestrictFiles = c.RestrictFiles || len(c.AllowPaths) > 0
 	c.Executors = cmp.Or(c.Executors, 1)
 	c.Threads = max(cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), c.Executors)
 	return c, nil
 }
 
-func availableMemory() uint64 {
+// DefaultMemoryLimit returns 80% of the machine's or the container's memory.
+func DefaultMemoryLimit() int64 {
 	size, err := memlimit.FromSystem()
 	if err != nil {
 		size = 4 << 30
@@ -137,5 +164,5 @@ func availableMemory() uint64 {
 	if container, err := memlimit.FromCgroup(); err == nil {
 		size = min(size, container)
 	}
-	return size
+	return int64(size / 5 * 4)
 }

@@ -28,10 +28,10 @@ func TestParseDSN(t *testing.T) {
 
 func TestBadDSN(t *testing.T) {
 	for dsn, want := range map[string]string{
-		"warehouse":            "folder",
 		"threads=2":            `"?threads=2"`,
 		"?thread=2":            `unknown setting "thread"`,
-		"?read_only=true":      "read_only is not supported yet",
+		"?time_zone=Mars/Base": "unknown time zone",
+		"?sql_mode=ORACLE":     "ORACLE is not supported",
 		"?threads=0":           "whole number",
 		"?threads=1&threads=2": "twice",
 		"?memory_limit=1,5GB":  "not a size",

@@ -14,18 +14,30 @@ type Connector struct {
 	err error // why there is no db
 }
 
-// NewConnector starts an empty database in memory. If config is not valid, every use reports why.
+// NewConnector opens a database. If config is not valid, every use reports why.
 func NewConnector(config Config) *Connector {
 	db, err := openDatabase(config)
 	return &Connector{db: db, err: err}
 }
 
 // Connect implements driver.Connector.
-func (c *Connector) Connect(context.Context) (driver.Conn, error) {
+func (c *Connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	return &conn{db: c.db}, nil
+	opened := c.db.newConn()
+	if id, ok := ctx.Value(connectionIDKey{}).(uint32); ok {
+		opened.id = uint64(id)
+	}
+	c.db.connections.Store(opened, true)
+	return opened, nil
+}
+
+type connectionIDKey struct{}
+
+// WithConnectionID returns a context under which a new connection gets the ID that KILL knows it by.
+func WithConnectionID(ctx context.Context, id uint32) context.Context {
+	return context.WithValue(ctx, connectionIDKey{}, id)
 }
 
 // Driver implements driver.Connector.
@@ -40,14 +52,21 @@ func (c *Connector) Close() (err error) {
 	return nil
 }
 
-// CreateFileTable gives a name to a Parquet file, a glob or a folder. Each
+// CreateFileTable gives a name to a file, a glob or a folder, until the database closes. Each
 // statement that uses the name reads the files that are there at the time.
 func (c *Connector) CreateFileTable(name, path string) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	return c.db.catalog.CreateFileTable(name, path, storage.Fail)
+	err := c.db.create(context.Background(), &storage.Entry{Name: c.db.nameOf(name), Kind: storage.FileTable, Path: path})
+	if err == nil {
+		c.db.dataPaths.Store(path, true)
+	}
+	return err
 }
+
+// RestrictsFiles reports whether statements can reach only the paths that the configuration allows.
+func (c *Connector) RestrictsFiles() bool { return c.err == nil && c.db.config.RestrictFiles }
 
 func (c *Connector) check() error {
 	if c.err != nil {

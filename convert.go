@@ -2,12 +2,14 @@ package volley
 
 import (
 	"database/sql/driver"
+	"time"
 
 	"github.com/volleysql/volley/vector"
 )
 
 // converter copies vectors to the Go heap. The strings of one vector share an allocation.
 type converter struct {
+	zone    *time.Location
 	arena   vector.Arena
 	scratch *vector.Buffer
 	text    []byte
@@ -34,10 +36,10 @@ func (c *converter) convert(out []driver.Value, stride int, t vector.Type, v *ve
 	case vector.Double:
 		spread(out, stride, c.scratch.ReadFloats(v), func(f float64) driver.Value { return f })
 	case vector.Date, vector.Datetime, vector.Timestamp:
-		spread(out, stride, c.scratch.ReadInts(v), func(n int64) driver.Value { return t.GoTime(n) })
+		spread(out, stride, c.scratch.ReadInts(v), func(n int64) driver.Value { return c.goTime(t, n) })
 	case vector.Binary:
 		spread(out, stride, c.scratch.ReadStrings(v), func(s string) driver.Value { return []byte(s) })
-	case vector.Text:
+	case vector.Text, vector.JSON:
 		c.convertText(out, stride, v)
 	case vector.Decimal, vector.Time:
 		for _, n := range c.scratch.ReadWide(v) {
@@ -55,6 +57,20 @@ func (c *converter) convert(out []driver.Value, stride int, t vector.Type, v *ve
 			}
 		}
 	}
+}
+
+// goTime returns a time that, as a parameter on the same connection, stands for the same value.
+func (c *converter) goTime(t vector.Type, n int64) time.Time {
+	at := t.GoTime(n)
+	if c.zone == time.UTC || t.Kind == vector.Timestamp {
+		return at.In(c.zone)
+	}
+	local := time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), at.Nanosecond(), c.zone)
+	if _, offset := local.Zone(); local.Unix()+int64(offset) != at.Unix() {
+		// The zone's clocks skip this time. It keeps its digits under a fixed offset.
+		return local.In(time.FixedZone("", int(at.Unix()-local.Unix())))
+	}
+	return local
 }
 
 func (c *converter) convertText(out []driver.Value, stride int, v *vector.Vector) {

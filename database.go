@@ -1,16 +1,21 @@
 package volley
 
 import (
+	"context"
+	"os"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"github.com/volleysql/volley/exec"
 	"github.com/volleysql/volley/planner"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/scheduler"
-	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/storage/files"
+	"github.com/volleysql/volley/storage/ipc"
 	"github.com/volleysql/volley/storage/parquet"
+	"github.com/volleysql/volley/storage/text"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -19,12 +24,17 @@ type database struct {
 	config Config
 	// budget pays for the tables and for every executor, so that memory goes where it is needed.
 	budget    *vector.Budget
-	files     parquet.Reader
+	files     *files.Reader
 	catalog   *storage.Catalog
 	backend   *scheduler.LocalBackend
 	scheduler *scheduler.Scheduler
 	admission admission
 	closed    atomic.Bool
+	// defaults is the session that each connection starts with.
+	defaults session
+	// connections is a set of *conn, and dataPaths of the paths of file tables.
+	connections, dataPaths sync.Map
+	lastConnection         atomic.Uint64
 }
 
 // variation makes a database do the same work another way. Tests compare the answers.
@@ -40,7 +50,15 @@ func openDatabase(config Config) (_ *database, err error) {
 		return nil, err
 	}
 	db := &database{config: config, budget: vector.NewBudget(config.MemoryLimit)}
-	db.catalog = storage.NewCatalog(storage.Options{Budget: db.budget, OpenFiles: db.files.Open, ChunksFreed: db.uncache})
+	if db.defaults, err = newSession(&config); err != nil {
+		return nil, err
+	}
+	db.files = &files.Reader{Formats: fileFormats, Budget: db.budget, Stdin: os.Stdin, Threads: config.Threads, NoCache: config.NoCache}
+	options := storage.Options{Budget: db.budget, ChunksFreed: db.uncache}
+	if config.Folder != "" {
+		return nil, unsupported("a database folder is")
+	}
+	db.catalog = storage.NewCatalog(options)
 	db.budget.Configure(config.Threads, config.TempDir)
 	if config.Cluster != nil {
 		db.scheduler, err = config.Cluster.Start(db.budget, db.catalog)
@@ -51,7 +69,27 @@ func openDatabase(config Config) (_ *database, err error) {
 		db.catalog.Close()
 		return nil, err
 	}
+	if err := db.prepareDefaultDatabase(); err != nil {
+		db.close()
+		return nil, err
+	}
 	return db, nil
+}
+
+var fileFormats = []*files.Format{parquet.Format, ipc.Format, text.JSON, text.CSV}
+
+// prepareDefaultDatabase creates the database that connections start in, if need be.
+func (db *database) prepareDefaultDatabase() error {
+	tx, err := db.catalog.Begin()
+	if err != nil {
+		return err
+	}
+	name := storage.Name{Database: db.defaults.database}
+	exists := tx.Peek(name) != nil
+	if tx.Rollback(); exists || isInformationSchema(name.Database) {
+		return nil
+	}
+	return db.create(context.Background(), &storage.Entry{Name: name, Kind: storage.Database})
 }
 
 // startExecutors starts the scheduler, with its executors in this process.
@@ -80,6 +118,7 @@ func (db *database) close() {
 	if db.closed.CompareAndSwap(false, true) {
 		db.scheduler.Close()
 		db.catalog.Close()
+		db.files.Close()
 	}
 }
 
@@ -90,21 +129,38 @@ func (db *database) check() error {
 	return nil
 }
 
-// change stores rows in the catalog. If the database closed meanwhile, nobody else would free them.
-func (db *database) change(store func() error) error {
-	err := store()
-	if db.closed.Load() {
-		db.catalog.Close()
-		return errClosed
-	}
-	return err
+// nameOf returns the full name of a table that Go code names.
+func (db *database) nameOf(table string) storage.Name {
+	return storage.Name{Database: db.defaults.database, Table: table}
 }
 
-func (db *database) checkUnused(name string) error {
-	if db.catalog.Has(name) {
-		return sqlerr.New(sqlerr.TableExists, "a table or view named %q already exists", name)
+// create commits an entry whose name has to be free.
+func (db *database) create(ctx context.Context, entry *storage.Entry) error {
+	tx, err := db.catalog.Begin()
+	if err != nil {
+		return err
 	}
-	return nil
+	defer tx.Rollback()
+	if _, err := tx.Lock(ctx, entry.Name); err != nil {
+		return err
+	}
+	if err := checkFree(tx, entry.Name); err != nil {
+		return err
+	}
+	tx.Put(entry.Name, entry)
+	return tx.Commit(ctx)
+}
+
+// policy says which paths statements may reach.
+func (db *database) policy() *files.Policy {
+	if !db.config.RestrictFiles {
+		return nil
+	}
+	policy := &files.Policy{Write: db.config.AllowPaths, Deny: []string{db.config.Folder}}
+	for path := range db.dataPaths.Range {
+		policy.Read = append(policy.Read, path.(string))
+	}
+	return policy
 }
 
 func (db *database) uncache(ids []vector.ChunkID) { db.scheduler.DropChunks(ids...) }
@@ -113,6 +169,7 @@ func (db *database) uncache(ids []vector.ChunkID) { db.scheduler.DropChunks(ids.
 func (db *database) plannerEnv(why purpose) planner.Env {
 	env := planner.Env{
 		Locate:     db.scheduler.Locate,
+		LocateFile: db.scheduler.LocateFile,
 		CacheFiles: !db.config.NoCache && why != forTable, // a table would hold the same rows again
 		Tuning:     db.config.variation.tuning,
 	}

@@ -50,18 +50,15 @@ func TestParametersComeBackAsStored(t *testing.T) {
 func TestBadArguments(t *testing.T) {
 	db := open(t, Config{})
 	for want, args := range map[string][]any{
-		"expected 1 arguments": {1, 2},
-		"named parameters":     {sql.Named("x", 1)},
-		"UTF-8":                {"\xff"},
-		"unsupported type":     {struct{}{}},
-		"years 1 to 9999":      {time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)},
+		"expected 1 arguments":        {1, 2},
+		"expected 1 arguments, got 0": {sql.Named("x", 1)},
+		"UTF-8":                       {"\xff"},
+		"unsupported type":            {struct{}{}},
+		"years 1 to 9999":             {time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)},
 	} {
 		if _, err := db.rows("SELECT ?", args...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gave %v, want %q", args, err, want)
 		}
-	}
-	if _, err := db.Begin(); !sqlerr.Has(err, sqlerr.NotSupported) {
-		t.Errorf("Begin gave %v", err)
 	}
 }
 

@@ -1,11 +1,11 @@
 package volley
 
 import (
-	"errors"
 	"fmt"
 	"runtime/debug"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage"
 )
 
 // Error is a mistake in a statement or in its data, or a limit that was
@@ -13,7 +13,7 @@ import (
 // applies, a place in the statement. Match it with errors.As.
 type Error = sqlerr.Error
 
-var errClosed = errors.New("the database is closed")
+var errClosed = storage.ErrClosed
 
 func unsupported(subject string) error {
 	return sqlerr.New(sqlerr.NotSupported, "%s not supported yet", subject)

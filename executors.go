@@ -26,7 +26,7 @@ func (db *database) executorMemory() int64 {
 	return least
 }
 
-func (db *database) showExecutors() *result {
+func (db *database) showExecutors() listing {
 	var rows [][]string
 	for _, e := range db.scheduler.Status() {
 		state := "active"
@@ -39,11 +39,5 @@ func (db *database) showExecutors() *result {
 		}
 		rows = append(rows, row)
 	}
-	return textResult([]string{"id", "host", "state", "slots", "running_tasks", "finished_tasks", "cached_bytes", "memory_bytes"}, rows)
-}
-
-// DefaultMemoryLimit returns the MemoryLimit that zero stands for.
-func DefaultMemoryLimit() int64 {
-	config, _ := Config{}.withDefaults()
-	return config.MemoryLimit
+	return listing{"id host state #slots #running_tasks #finished_tasks #cached_bytes #memory_bytes", rows}
 }

@@ -20,7 +20,7 @@ func (db *testDB) measure(text string) (scans rdd.StageMetrics) {
 	if err != nil {
 		db.t.Fatal(err)
 	}
-	tables := &snapshot{db: db.engine}
+	tables := db.snapshot()
 	defer tables.release()
 	command, err := tables.bind(statement, nil)
 	if err != nil {
@@ -50,7 +50,7 @@ func TestRepeatedScanRunsWhereItIsCached(t *testing.T) {
 		t.Errorf("the first run: %+v", cold)
 	}
 	holders := map[rdd.ExecutorID]bool{}
-	entry, _ := db.engine.catalog.Lookup("f")
+	entry, _ := db.snapshot().Lookup("f")
 	for _, chunk := range entry.Table.Chunks {
 		holders[db.engine.scheduler.Locate(chunk.Ref.ID)[0].Executor] = true
 	}

@@ -35,6 +35,17 @@ func open(t testing.TB, config Config) *testDB {
 	return db
 }
 
+// snapshot lasts until the test ends, unless it is released.
+func (db *testDB) snapshot() *snapshot {
+	db.t.Helper()
+	s, err := db.engine.newConn().snapshot(db.t.Context(), "")
+	if err != nil {
+		db.t.Fatal(err)
+	}
+	db.t.Cleanup(s.release)
+	return s
+}
+
 func (db *testDB) expectMemory(want int64, after string) {
 	db.t.Helper()
 	if used := db.engine.budget.Used(); used != want {

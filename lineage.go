@@ -42,11 +42,14 @@ func (c *Connector) Plan(text string, args ...any) (_ *Plan, err error) {
 			return nil, err
 		}
 	}
-	params, err := literals(values)
+	params, err := literals(statement.ParamNames(), values)
 	if err != nil {
 		return nil, err
 	}
-	tables := &snapshot{db: c.db}
+	tables, err := c.db.newConn().snapshot(context.Background(), text)
+	if err != nil {
+		return nil, err
+	}
 	defer tables.release()
 	command, err := tables.bind(statement, params)
 	if err != nil {

@@ -8,10 +8,11 @@ import (
 	"sync/atomic"
 
 	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/storage/spill"
 	"github.com/volleysql/volley/vector"
 )
 
-// CreateTable makes a table in memory of the rows that produce adds, in order
+// CreateTable makes a table of the rows that produce adds, in order
 // of part. produce is called once for each part from 0 to parts-1, on several
 // goroutines at once; parts of [vector.ChunkRows] rows or more scan fastest.
 //
@@ -28,7 +29,12 @@ func (c *Connector) CreateTable(ctx context.Context, name string, schema vector.
 	if len(schema) == 0 || parts < 0 {
 		return fmt.Errorf("table %q cannot have %d columns in %d parts", name, len(schema), parts)
 	}
-	if err := c.db.checkUnused(name); err != nil {
+	empty, err := c.db.catalog.NewTable(c.db.nameOf(name), schema, storage.Rules{})
+	if err != nil {
+		return err
+	}
+	defer empty.Release()
+	if err := c.db.checkUnused(empty.FullName()); err != nil {
 		return err
 	}
 	ctx, fail := context.WithCancelCause(ctx)
@@ -48,7 +54,22 @@ func (c *Connector) CreateTable(ctx context.Context, name string, schema vector.
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	return c.db.change(func() error { return c.db.catalog.CreateTable(name, schema, chunks, storage.Fail) })
+	table, err := empty.Appended(chunks)
+	if err != nil {
+		return err
+	}
+	defer table.Release()
+	return c.db.create(ctx, &storage.Entry{Name: table.FullName(), Table: table})
+}
+
+// checkUnused spares the making of rows that would have no name to go under.
+func (db *database) checkUnused(name storage.Name) error {
+	tx, err := db.catalog.Begin()
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	return checkFree(tx, name)
 }
 
 // loader hands out the parts of a table to the goroutines that build them.
@@ -66,21 +87,26 @@ func (l *loader) work(ctx context.Context) (err error) {
 	arena := vector.NewArena(l.db.budget)
 	defer arena.Close()
 	builder := vector.NewChunkBuilder(arena, l.schema.Types(), vector.Lasting)
+	disk := spill.NewWriter(arena)
+	defer disk.Close()
 	for ctx.Err() == nil {
 		part := int(l.taken.Add(1) - 1)
 		if part >= len(l.parts) {
 			break
 		}
-		if err := l.build(ctx, builder, part); err != nil {
+		if err := l.build(ctx, builder, disk, part); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *loader) build(ctx context.Context, builder *vector.ChunkBuilder, part int) error {
+func (l *loader) build(ctx context.Context, builder *vector.ChunkBuilder, disk *spill.Writer, part int) error {
 	finish := func() error {
 		chunk, err := builder.Finish(nil)
+		if err == nil {
+			chunk, err = disk.KeepInTable(chunk)
+		}
 		if err == nil {
 			l.parts[part] = append(l.parts[part], chunk)
 		}

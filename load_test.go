@@ -22,11 +22,7 @@ func TestCreateTableKeepsPartsInOrder(t *testing.T) {
 func TestLongBatchIsCutIntoChunks(t *testing.T) {
 	db := open(t, Config{})
 	db.addNumbers("t", 1, 3*vector.ChunkRows)
-	entry, err := db.engine.catalog.Lookup("t")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer entry.Table.Release()
+	entry, _ := db.snapshot().Lookup("t")
 	if chunks, rows := len(entry.Table.Chunks), entry.Table.Rows(); chunks != 3 || rows != 3*vector.ChunkRows {
 		t.Errorf("got %d rows in %d chunks", rows, chunks)
 	}

@@ -1,8 +1,12 @@
 package volley
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"reflect"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -11,8 +15,17 @@ import (
 	"github.com/volleysql/volley/vector"
 )
 
-// convertParam does what database/sql would, but lets every uint64 through.
+// Typed is an argument of a given SQL type, for the types that Go has no value of. Value lies within Type.
+type Typed struct {
+	Type  vector.Type
+	Value vector.Value
+}
+
+// convertParam does what database/sql would, but lets every uint64 and Typed through.
 func convertParam(value any) (driver.Value, error) {
+	if _, ok := value.(Typed); ok {
+		return value, nil
+	}
 	converted, err := driver.DefaultParameterConverter.ConvertValue(value)
 	if err == nil {
 		return converted, nil
@@ -28,15 +41,35 @@ func convertParam(value any) (driver.Value, error) {
 	return driver.DefaultParameterConverter.ConvertValue(value)
 }
 
-func literals(args []driver.NamedValue) ([]*expr.Expr, error) {
-	params := make([]*expr.Expr, len(args))
-	for i, arg := range args {
-		if arg.Name != "" {
-			return nil, sqlerr.New(sqlerr.NotSupported, "named parameters (%s) are not supported yet: use ?", arg.Name)
+// literals returns the value of each parameter. One without a name takes the next argument without
+// one. Arguments with a name may go unused.
+func literals(names []string, args []driver.NamedValue) ([]*expr.Expr, error) {
+	var positional []driver.Value
+	for _, arg := range args {
+		if arg.Name == "" {
+			positional = append(positional, arg.Value)
 		}
-		t, value, problem := sqlValue(arg.Value)
+	}
+	values, marks := make([]driver.Value, len(names)), 0
+	for i, name := range names {
+		if name == "" {
+			if marks++; marks <= len(positional) {
+				values[i] = positional[marks-1]
+			}
+		} else if at := slices.IndexFunc(args, func(arg driver.NamedValue) bool { return strings.EqualFold(arg.Name, name) }); at >= 0 {
+			values[i] = args[at].Value
+		} else {
+			return nil, sqlerr.New(sqlerr.WrongArguments, "no argument is named %q", name)
+		}
+	}
+	if marks != len(positional) {
+		return nil, sqlerr.New(sqlerr.WrongArguments, "expected %d arguments, got %d", marks, len(positional))
+	}
+	params := make([]*expr.Expr, len(names))
+	for i, arg := range values {
+		t, value, problem := sqlValue(arg)
 		if problem != "" {
-			return nil, sqlerr.New(sqlerr.WrongArguments, "parameter %d %s", i+1, problem)
+			return nil, sqlerr.New(sqlerr.WrongArguments, "parameter %s %s", cmp.Or(names[i], strconv.Itoa(i+1)), problem)
 		}
 		params[i] = expr.Literal(t, value)
 	}
@@ -47,6 +80,8 @@ func sqlValue(arg driver.Value) (t vector.Type, value vector.Value, problem stri
 	switch arg := arg.(type) {
 	case nil:
 		return vector.NullType, vector.NullValue, ""
+	case Typed:
+		return arg.Type, arg.Value, ""
 	case bool:
 		return vector.BoolType, vector.BoolValue(arg), ""
 	case int64:

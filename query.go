@@ -19,7 +19,8 @@ type purpose uint8
 const (
 	forClient purpose = iota
 	forTable
-	forCache // nowhere: reading them is the point
+	forChange // to say which rows of a table change
+	forCache  // nowhere: reading them is the point
 )
 
 // maxAttempts bounds how often a query starts afresh after losing an executor.
@@ -28,6 +29,7 @@ const maxAttempts = 4
 // query is one run of a plan.
 type query struct {
 	db      *database
+	ctx     context.Context
 	jobs    *scheduler.Query
 	lineage *planner.Lineage
 	// action is what the tasks of the last job do with their rows.
@@ -42,7 +44,7 @@ func (db *database) run(ctx context.Context, p *plan.Query, why purpose, read fu
 		for attempt := 1; ; attempt++ {
 			env := db.plannerEnv(why)
 			env.Cautious = cautious
-			q = &query{db: db, jobs: db.scheduler.NewQuery(ctx), action: resultAction(p, why)}
+			q = &query{db: db, ctx: ctx, jobs: db.scheduler.NewQuery(ctx), action: resultAction(p, why)}
 			err := q.attempt(p, env, read)
 			if err == nil {
 				return nil
@@ -54,7 +56,7 @@ func (db *database) run(ctx context.Context, p *plan.Query, why purpose, read fu
 		}
 	})
 	if err != nil {
-		return nil, db.explainFailure(err)
+		return nil, db.explainFailure(ctx, err)
 	}
 	return q, nil
 }
@@ -79,10 +81,13 @@ func (q *query) runShuffle(shuffle *rdd.ShuffleDependency) (*rdd.ShuffleStats, e
 // close stops the query's tasks and frees its shuffles. It may be called more than once.
 func (q *query) close() { q.jobs.Close() }
 
-// explainFailure blames the closing of the database for whatever failed after it.
-func (db *database) explainFailure(err error) error {
+// explainFailure blames the closing of the database, a KILL or a time limit for whatever failed after it.
+func (db *database) explainFailure(ctx context.Context, err error) error {
 	if err != nil && db.closed.Load() {
 		return errClosed
+	}
+	if cause, ok := errors.AsType[*Error](context.Cause(ctx)); ok && errors.Is(err, context.Canceled) {
+		return cause
 	}
 	return err
 }
@@ -100,14 +105,19 @@ func resultAction(p *plan.Query, why purpose) rdd.Action {
 	if why == forCache {
 		return ignoreRows(0)
 	}
-	collect := &exec.Collect{Use: vector.Transient}
-	for _, column := range p.Root.Columns() {
-		collect.Types = append(collect.Types, column.Type)
-	}
 	if why == forTable {
-		collect.Use = vector.Lasting
+		return &exec.Collect{Types: storedTypes(p), Use: vector.Lasting, Spill: true}
 	}
-	return collect
+	return &exec.Collect{Types: resultSchema(p).Types(), Use: vector.Transient}
+}
+
+// storedTypes are the types of a query's columns in a table, which has no time zone.
+func storedTypes(p *plan.Query) []vector.Type {
+	types := resultSchema(p).Types()
+	for i, t := range types {
+		types[i] = t.InZone(nil)
+	}
+	return types
 }
 
 // ignoreRows is the action that keeps nothing. It is a number because gob cannot encode an empty struct.

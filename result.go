@@ -6,6 +6,7 @@ import "github.com/volleysql/volley/vector"
 type result struct {
 	schema   vector.Schema
 	affected int64
+	insertID uint64
 	// batches is nil for a statement that returns no rows.
 	batches batchSource
 }
@@ -38,7 +39,7 @@ func (r *result) discard() error {
 }
 
 // LastInsertId implements driver.Result.
-func (*result) LastInsertId() (int64, error) { return 0, unsupported("LastInsertId is") }
+func (r *result) LastInsertId() (int64, error) { return int64(r.insertID), nil }
 
 // RowsAffected implements driver.Result.
 func (r *result) RowsAffected() (int64, error) { return r.affected, nil }

@@ -111,7 +111,7 @@ func scanTypes(t vector.Type) (plain, nullable reflect.Type) {
 		return reflect.TypeFor[float64](), reflect.TypeFor[sql.NullFloat64]()
 	case vector.Date, vector.Datetime, vector.Timestamp:
 		return reflect.TypeFor[time.Time](), reflect.TypeFor[sql.NullTime]()
-	case vector.Decimal, vector.Time, vector.Text:
+	case vector.Decimal, vector.Time, vector.Text, vector.JSON:
 		return reflect.TypeFor[string](), reflect.TypeFor[sql.NullString]()
 	default:
 		return reflect.TypeFor[int64](), reflect.TypeFor[sql.NullInt64]()

@@ -66,7 +66,7 @@ func TestScripts(t *testing.T) {
 }
 
 func (db *testDB) loadOnce(t *testing.T, tables []string) {
-	if len(db.engine.catalog.List()) > 0 {
+	if names, _ := db.rows("SHOW TABLES"); len(names) > 0 {
 		return
 	}
 	for _, name := range tables {

@@ -38,7 +38,7 @@ func (s *stream) start(q *query) (err error) {
 func (s *stream) advance() (err error) {
 	for s.dropChunk(); s.result != nil && s.wanted > 0; s.dropChunk() {
 		if s.chunk, err = s.result.Next(); err != nil {
-			return s.query.db.explainFailure(err)
+			return s.query.db.explainFailure(s.query.ctx, err)
 		}
 		if s.chunk == nil {
 			break
@@ -127,11 +127,30 @@ func (s *stream) keep(types []vector.Type) (*vector.Chunk, error) {
 	}
 	arena := vector.NewArena(s.query.db.budget)
 	defer arena.Close()
-	builder := vector.NewChunkBuilder(arena, types, vector.Lasting)
+	loaded, err := loadChunk(arena.Budget(), s.chunk)
+	if err != nil {
+		return nil, err
+	}
+	defer loaded.Release()
+	builder, cols := vector.NewChunkBuilder(arena, types, vector.Lasting), loaded.Vectors()
 	for first := 0; first < s.end; first += vector.BatchSize {
-		if err := builder.Append(s.slicer.Slice(s.cols, first, min(first+vector.BatchSize, s.end))); err != nil {
+		if err := builder.Append(s.slicer.Slice(cols, first, min(first+vector.BatchSize, s.end))); err != nil {
 			return nil, err
 		}
 	}
 	return builder.Finish(nil)
+}
+
+// loadChunk returns a chunk that may have been spilled in memory. The caller releases it.
+func loadChunk(budget *vector.Budget, chunk *vector.Chunk) (*vector.Chunk, error) {
+	loaded := &vector.Chunk{Len: chunk.Len}
+	for _, col := range chunk.Cols {
+		col, err := col.Load(budget)
+		if err != nil {
+			loaded.Release()
+			return nil, err
+		}
+		loaded.Cols = append(loaded.Cols, col)
+	}
+	return loaded, nil
 }

@@ -82,7 +82,7 @@ func TestCancellation(t *testing.T) {
 			t.Errorf("%s gave %v", statement, err)
 		}
 		db.expectMemory(idle, statement)
-		db.expect("SHOW TABLES", "t|table")
+		db.expect("SHOW TABLES", "t")
 		db.expect("SELECT count(*) FROM t", "100000")
 	}
 }

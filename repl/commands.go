@@ -36,7 +36,7 @@ func commands() []command {
 		{".read", "FILE", "Run a script", func(s *Shell, ctx context.Context, path string) error { return s.RunFile(ctx, unquote(path)) }},
 		{".schema", "[TABLE]", "Show how the tables and views were defined", (*Shell).schema},
 		{".tables", "", "List the tables and views", func(s *Shell, ctx context.Context, _ string) error {
-			return s.runStatement(ctx, "SHOW TABLES", s.options.Format)
+			return s.runStatement(ctx, "SHOW FULL TABLES", s.options.Format)
 		}},
 		{".timer", "[on|off]", "Show how long each statement takes", plain((*Shell).setTimer)},
 		{".ui", "", "Serve a web page that shows the queries and their stages", plain((*Shell).serveUI)},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/volleysql/volley/sql/plan"
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -38,8 +39,21 @@ func (b *binder) command() Command {
 		if verb := b.tree.Word(0); verb != "ALTER" {
 			return b.cache(n, verb == "UNCACHE")
 		}
+		return b.alter(n)
+	case *ast.CreateIndexStmt:
+		return b.createIndex(n)
+	case *ast.DropIndexStmt:
+		return b.dropIndex(n)
+	case *ast.RenameTableStmt:
+		return b.rename(n)
+	case *ast.UpdateStmt:
+		return b.update(n)
+	case *ast.DeleteStmt:
+		return b.delete(n)
+	case *ast.TruncateTableStmt:
+		return &Delete{Table: b.target(b.tableName(n.Table)), Truncate: true}
 	}
-	return b.refuseStatement()
+	return b.sessionCommand()
 }
 
 func (b *binder) refuseStatement() Command {
@@ -66,7 +80,7 @@ func (r relation) schema() vector.Schema {
 	return schema
 }
 
-func describe(r relation) Command {
+func describe(r relation) *Describe {
 	schema := r.schema()
 	if scan, ok := r.node.(*plan.Scan); ok {
 		for i, field := range scan.Table.Schema {
@@ -92,32 +106,8 @@ func (b *binder) explain(n *ast.ExplainStmt) Command {
 	return nil
 }
 
-func (b *binder) show(n *ast.ShowStmt) Command {
-	if n.Tp != ast.ShowTables && n.Tp != ast.ShowColumns {
-		return b.refuseStatement()
-	}
-	switch {
-	case n.Pattern != nil:
-		b.refuse(b.word("LIKE"), "SHOW ... LIKE")
-	case n.Where != nil:
-		b.refuse(b.word("WHERE"), "SHOW ... WHERE")
-	case n.DBName != "":
-		b.refuse(b.word(n.DBName), "naming a database")
-	case n.Column != nil:
-		b.refuse(b.word(n.Column.Name.O), "describing one column")
-	case n.Full || n.Extended:
-		return b.refuseStatement()
-	case n.Tp == ast.ShowColumns:
-		return describe(b.table(n.Table, environment{}))
-	}
-	return &ShowTables{}
-}
-
 func (b *binder) drop(n *ast.DropTableStmt) Command {
-	if n.TemporaryKeyword != ast.TemporaryNone {
-		return b.refuseStatement()
-	}
-	drop := &Drop{View: n.IsView, IfExists: n.IfExists}
+	drop := &Drop{View: n.IsView, IfExists: n.IfExists, Temporary: b.tree.Temporary()}
 	for _, table := range n.Tables {
 		name := b.tableName(table)
 		if !n.IfExists {
@@ -142,7 +132,30 @@ func (b *binder) cache(n *ast.AlterTableStmt, uncache bool) Command {
 
 // checkExists opens no files, so a table whose files are gone can still be dropped.
 func (b *binder) checkExists(name string) {
-	if indexOfName(b.catalog.Names(), name) < 0 {
+	if _, ok := b.definitionOf(name); !ok {
 		b.unknownTable(name)
 	}
+}
+
+func (b *binder) definitionOf(name string) (Relation, bool) {
+	if session, ok := b.catalog.(Session); ok {
+		return session.Target(name)
+	}
+	return b.catalog.Lookup(name)
+}
+
+// target returns the table that a statement changes.
+func (b *binder) target(name string) *storage.Table {
+	_, bare := SplitName(name)
+	switch found, ok := b.definitionOf(name); {
+	case !ok:
+		b.unknownTable(name)
+	case found.View != nil:
+		b.fail(b.tablePlace(name), sqlerr.ReadOnly, "%q is a view, so it cannot be changed", bare)
+	case found.Table == nil:
+		b.fail(b.tablePlace(name), sqlerr.ReadOnly, "%q is no stored table, so it cannot be changed: copy it with CREATE TABLE ... AS", bare)
+	default:
+		return found.Table
+	}
+	return &storage.Table{}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/volleysql/volley/exec/function"
 	"github.com/volleysql/volley/sql"
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -23,7 +24,7 @@ func TestCommands(t *testing.T) {
 			Name: "T", IfNotExists: true, Schema: vector.Schema{
 				{Name: "a", Type: vector.IntType, NotNull: true}, {Name: "key", Type: vector.TextType}, {Name: "d", Type: vector.DecimalType(38, 9)},
 				{Name: "u", Type: vector.Type{Kind: vector.UInt}}, {Name: "f", Type: vector.DoubleType},
-			},
+			}, Rules: storage.Rules{Indexes: []storage.Index{{Name: "i", Columns: []int{0}}}},
 		},
 		`CREATE OR REPLACE TABLE "my table" (b BOOLEAN)`: &sql.CreateTable{
 			Name: "my table", OrReplace: true, Schema: vector.Schema{{Name: "b", Type: vector.BoolType}},
@@ -37,12 +38,10 @@ func TestCommands(t *testing.T) {
 		"DROP VIEW IF EXISTS gone": &sql.Drop{Names: []string{"gone"}, View: true, IfExists: true},
 		"CACHE TABLE emp":          &sql.Cache{Name: "emp"},
 		"uncache table emp;":       &sql.Cache{Name: "emp", Uncache: true},
-		"SHOW TABLES":              &sql.ShowTables{},
 
 		"DESCRIBE dept":                         dept,
 		"DESC TABLE dept":                       dept,
 		"DESCRIBE 'data/dept.parquet'":          dept,
-		"SHOW COLUMNS FROM dept":                dept,
 		"DESCRIBE SELECT dept, TITLE FROM dept": dept,
 		"DESCRIBE emp":                          &sql.Describe{Schema: db.relations["emp"].Table.Schema},
 		"DESCRIBE paid": &sql.Describe{Schema: vector.Schema{

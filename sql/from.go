@@ -166,13 +166,13 @@ func (b *binder) expandView(where place, name string, view *View) relation {
 	r := b.standIn()
 	tree, err := syntax.Parse(view.Query, 0, len(view.Query))
 	if err == nil {
-		user := b.tree
-		b.tree, b.views = tree, append(b.views, name)
+		user, catalog := b.tree, b.catalog
+		b.tree, b.views, b.catalog = tree, append(b.views, name), cmp.Or(view.Catalog, catalog)
 		if b.spend(b.word(), tree.Size()); tree.Params > 0 {
 			b.refuse(b.word("?"), "a parameter in a view")
 		}
 		r = b.renamed(b.word(), b.query(tree.Root, environment{}), name, view.Columns)
-		b.tree, b.views = user, b.views[:len(b.views)-1]
+		b.tree, b.views, b.catalog = user, b.views[:len(b.views)-1], catalog
 		err, b.err = b.err, nil
 	}
 	if mistake, ok := errors.AsType[*sqlerr.Error](err); ok && mistake.Code != sqlerr.TooLong {

@@ -14,67 +14,49 @@ import (
 )
 
 func (b *binder) insert(n *ast.InsertStmt) Command {
-	switch {
-	case n.IsReplace:
-		return b.refuseStatement()
-	case n.IgnoreErr:
-		b.refuse(b.word("IGNORE"), "INSERT IGNORE")
-	case len(n.OnDuplicate) > 0:
-		b.refuse(b.word("DUPLICATE"), "ON DUPLICATE KEY UPDATE")
-	case len(n.PartitionNames) > 0:
+	if len(n.PartitionNames) > 0 {
 		b.refuse(b.word("PARTITION"), "PARTITION")
 	}
-	name, table := b.target(n.Table)
+	table := b.target(b.tableName(n.Table.TableRefs.Left.(*ast.TableSource).Source.(*ast.TableName)))
+	indexes := b.columnsOf(table, n.Columns)
 	if b.err != nil {
 		return nil
 	}
-	indexes := b.insertedColumns(name, table.Schema, n.Columns)
-	given := make(vector.Schema, len(indexes))
-	for i, index := range indexes {
-		given[i] = table.Schema[index]
-	}
-	rows := b.insertedRows(n, given)
-	if b.err != nil {
-		return nil
-	}
-
-	values, names := make([]*expr.Expr, len(table.Schema)), make([]string, len(table.Schema))
-	for i, field := range table.Schema {
-		values[i], names[i] = expr.Literal(field.Type, vector.NullValue), field.Name
-	}
-	for i, c := range rows.node.Columns() {
-		values[indexes[i]] = c.Ref()
-	}
-	return &Insert{Name: name, Table: table, Query: b.result(relation{b.project(rows.node, values, names), names})}
-}
-
-// target returns the table that a statement changes.
-func (b *binder) target(n *ast.TableRefsClause) (string, *storage.Table) {
-	name := b.tableName(n.TableRefs.Left.(*ast.TableSource).Source.(*ast.TableName))
-	found, ok := b.catalog.Lookup(name)
-	if !ok {
-		b.unknownTable(name)
-	} else if found.View != nil {
-		b.fail(b.tablePlace(name), sqlerr.ReadOnly, "%q is a view, so it cannot be changed", name)
-	}
-	return name, found.Table
-}
-
-// insertedColumns returns where in schema each of columns is. An empty list stands for all.
-func (b *binder) insertedColumns(table string, schema vector.Schema, columns []*ast.ColumnName) (indexes []int) {
-	names := make([]string, len(schema))
-	for i, field := range schema {
-		if names[i] = field.Name; len(columns) == 0 {
+	schema := slices.Clone(table.Schema)
+	for i := range schema {
+		if schema[i].Type = schema[i].Type.InZone(b.settings.Zone); len(n.Columns) == 0 {
 			indexes = append(indexes, i)
 		}
 	}
+	insert := &Insert{Table: table}
+	if n.Select != nil {
+		insert.Query = b.result(b.insertedQuery(n.Select, table, schema, indexes))
+	} else {
+		insert.Query = b.result(b.insertedValues(n, table, schema, indexes))
+	}
+	switch {
+	case n.IgnoreErr && len(n.OnDuplicate) > 0:
+		b.refuse(b.word("IGNORE"), "IGNORE together with ON DUPLICATE KEY UPDATE")
+	case n.IsReplace:
+		insert.OnDuplicate = ReplaceDuplicate
+	case n.IgnoreErr:
+		insert.OnDuplicate = IgnoreDuplicate
+	case len(n.OnDuplicate) > 0:
+		insert.OnDuplicate, insert.Updated = UpdateDuplicate, b.onDuplicate(n.OnDuplicate, table, schema)
+	}
+	return insert
+}
+
+// columnsOf returns where in a table each of columns is.
+func (b *binder) columnsOf(table *storage.Table, columns []*ast.ColumnName) (indexes []int) {
+	names := namesOf(table.Schema)
 	for _, column := range columns {
 		name := column.Name.O
 		switch i := indexOfName(names, name); {
-		case i < 0 || column.Table.O != "" && !sameName(column.Table.O, table):
-			b.fail(b.word(table, name), sqlerr.UnknownColumn, "%q has no column %q%s", table, name, spelling.Hint(name, names))
+		case i < 0 || column.Table.O != "" && !sameName(column.Table.O, table.Name):
+			b.fail(b.word(table.Name, name), sqlerr.UnknownColumn, "%q has no column %q%s", table.Name, name, spelling.Hint(name, names))
 		case slices.Contains(indexes, i):
-			b.fail(b.word(table, name, name), sqlerr.DuplicateColumn, "column %q is given twice", name)
+			b.fail(b.word(table.Name, name, name), sqlerr.DuplicateColumn, "column %q is given twice", name)
 		default:
 			indexes = append(indexes, i)
 		}
@@ -82,32 +64,104 @@ func (b *binder) insertedColumns(table string, schema vector.Schema, columns []*
 	return indexes
 }
 
-// insertedRows returns the statement's rows in the types of given.
-func (b *binder) insertedRows(n *ast.InsertStmt, given vector.Schema) relation {
-	if n.Select != nil {
-		r, where := b.query(n.Select, environment{}), b.at(firstField(n.Select))
-		if len(r.names) != len(given) {
-			b.fail(where, sqlerr.ValueCount, "the query has %s, but needs %d", plural(len(r.names), "column"), len(given))
-			return r
-		}
-		return b.convert(where, r, given.Types())
+func namesOf(schema vector.Schema) []string {
+	names := make([]string, len(schema))
+	for i, field := range schema {
+		names[i] = field.Name
 	}
-	rows := make([]valuesRow, len(n.Lists))
-	for i, list := range n.Lists {
-		if rows[i] = b.valuesRow(defaultsAsNulls(list), len(given), environment{}); b.err != nil {
-			return b.standIn()
-		}
-	}
-	return b.values(rows, given)
+	return names
 }
 
-// defaultsAsNulls gives DEFAULT the only default that a column can have.
-func defaultsAsNulls(row []ast.ExprNode) []ast.ExprNode {
-	row = slices.Clone(row)
-	for i, n := range row {
-		if keyword, ok := n.(*ast.DefaultExpr); ok && keyword.Name == nil {
-			row[i] = &syntax.Literal{}
+func (b *binder) defaultOf(table *storage.Table, column int) *expr.Expr {
+	return b.defaultValue(b.word(table.Name), table.Schema[column], table.Rules.Column(column).Default)
+}
+
+func isDefault(n ast.ExprNode) bool {
+	keyword, ok := n.(*ast.DefaultExpr)
+	return ok && keyword.Name == nil
+}
+
+func (b *binder) insertedQuery(n ast.ResultSetNode, table *storage.Table, schema vector.Schema, indexes []int) relation {
+	r, where := b.query(n, environment{}), b.at(firstField(n))
+	if len(r.names) != len(indexes) {
+		b.fail(where, sqlerr.ValueCount, "the query has %s, but needs %d", plural(len(r.names), "column"), len(indexes))
+		return r
+	}
+	types := make([]vector.Type, len(indexes))
+	for i, index := range indexes {
+		types[i] = schema[index].Type
+	}
+	if r = b.convert(where, r, types); b.err != nil {
+		return r
+	}
+	values := make([]*expr.Expr, len(schema))
+	for i := range values {
+		if given := slices.Index(indexes, i); given >= 0 {
+			values[i] = r.node.Columns()[given].Ref()
+		} else {
+			values[i] = b.defaultOf(table, i)
 		}
 	}
-	return row
+	names := namesOf(schema)
+	return relation{b.project(r.node, values, names), names}
+}
+
+func (b *binder) insertedValues(n *ast.InsertStmt, table *storage.Table, schema vector.Schema, indexes []int) relation {
+	rows, defaults := make([]valuesRow, len(n.Lists)), make([]*expr.Expr, len(schema))
+	omitted := &syntax.Literal{}
+	for r, list := range n.Lists {
+		nodes := slices.Repeat([]ast.ExprNode{omitted}, len(schema))
+		if len(list) != len(indexes) && (len(list) > 0 || len(n.Columns) > 0) {
+			b.valuesRow(list, len(indexes), environment{}) // which says so
+			return b.standIn()
+		}
+		for i, node := range list {
+			if !isDefault(node) {
+				nodes[indexes[i]] = node
+			}
+		}
+		if rows[r] = b.valuesRow(nodes, len(nodes), environment{}); b.err != nil {
+			return b.standIn()
+		}
+		for i, node := range nodes {
+			if node == omitted {
+				if defaults[i] == nil {
+					defaults[i] = b.defaultOf(table, i)
+				}
+				rows[r].values[i] = defaults[i]
+			}
+		}
+	}
+	return b.values(rows, schema)
+}
+
+func (b *binder) onDuplicate(assignments []*ast.Assignment, table *storage.Table, schema vector.Schema) []*expr.Expr {
+	s, width := &scope{binder: b, clause: "ON DUPLICATE KEY UPDATE"}, len(schema)
+	s.columns = make([]visible, 2*width)
+	values := make([]*expr.Expr, width)
+	for i, field := range schema {
+		old := expr.Column{ID: expr.ColumnID(i), Type: field.Type, Name: field.Name}
+		s.columns[i], values[i] = visible{table: table.Name, name: field.Name, column: old}, old.Ref()
+		old.ID += expr.ColumnID(width)
+		s.columns[width+i] = visible{table: syntax.NewRow, name: field.Name, column: old, merged: true}
+	}
+	names := make([]*ast.ColumnName, len(assignments))
+	for i, assignment := range assignments {
+		names[i] = assignment.Column
+	}
+	for i, column := range b.columnsOf(table, names) {
+		values[column] = s.assigned(assignments[i].Expr, table, column)
+	}
+	if len(s.steps) > 0 {
+		b.refuse(b.at(s.steps[0].at), "in ON DUPLICATE KEY UPDATE, a subquery or a random value that is used twice")
+	}
+	return values
+}
+
+// assigned binds the value in column = value.
+func (s *scope) assigned(n ast.ExprNode, table *storage.Table, column int) *expr.Expr {
+	if isDefault(n) {
+		return s.defaultOf(table, column)
+	}
+	return s.assignable(n, s.expr(n), table.Schema[column].Type.InZone(s.settings.Zone))
 }

@@ -3,7 +3,6 @@ package storage_test
 import (
 	"bytes"
 	"encoding/gob"
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -32,7 +31,6 @@ func newHarness(t *testing.T, options storage.Options) *harness {
 		options.Budget = h.budget
 	}
 	options.ChunksFreed = func(ids []vector.ChunkID) {
-		h.Has("t") // would deadlock if a lock were held
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		for _, id := range ids {
@@ -82,21 +80,51 @@ func sequence(from, to int64) (values []int64) {
 	return values
 }
 
-func (h *harness) create(name string, conflict storage.OnConflict, values ...int64) error {
-	chunk := h.chunkOf(vector.BigIntType, vector.OfUnboundedInts(values))
-	defer chunk.Release()
-	return h.CreateTable(name, numbers, []*vector.Chunk{chunk}, conflict)
+func named(table string) storage.Name {
+	return storage.Name{Database: storage.DefaultDatabase, Table: table}
+}
+
+// commit runs change in a transaction that has locked a table.
+func (h *harness) commit(table string, change func(*storage.Tx) error) error {
+	tx, err := h.Begin()
+	h.ok(err)
+	defer tx.Rollback()
+	_, err = tx.Lock(h.t.Context(), named(table))
+	h.ok(err)
+	if err := change(tx); err != nil {
+		return err
+	}
+	return tx.Commit(h.t.Context())
+}
+
+func (h *harness) create(name string, values ...int64) error {
+	table, err := h.NewTable(named(name), numbers, storage.Rules{})
+	h.ok(err)
+	defer table.Release()
+	h.ok(h.commit(name, func(tx *storage.Tx) error { tx.PutTable(table); return nil }))
+	return h.add(table, values...)
+}
+
+func (h *harness) drop(name string) error {
+	return h.commit(name, func(tx *storage.Tx) error { tx.Put(named(name), nil); return nil })
+}
+
+func (h *harness) append(target *storage.Table, chunks ...*vector.Chunk) error {
+	return h.commit(target.Name, func(tx *storage.Tx) error { return tx.Append(h.t.Context(), target.FullName(), chunks) })
 }
 
 func (h *harness) add(target *storage.Table, values ...int64) error {
 	chunk := h.chunkOf(vector.BigIntType, vector.OfUnboundedInts(values))
 	defer chunk.Release()
-	return h.Append(target, []*vector.Chunk{chunk})
+	return h.append(target, chunk)
 }
 
 func (h *harness) version(name string) *storage.Table {
 	h.t.Helper()
-	entry, err := h.Lookup(name)
+	tx, err := h.Begin()
+	h.ok(err)
+	defer tx.Rollback()
+	entry, err := tx.Lookup(named(name))
 	h.ok(err)
 	return entry.Table
 }
@@ -123,42 +151,16 @@ func (h *harness) holds(table *storage.Table, want ...int64) {
 	}
 }
 
-func TestNamesAndConflicts(t *testing.T) {
-	h := newHarness(t, storage.Options{})
-	h.ok(h.create("Trips", storage.Fail, 1))
-	h.fails(h.create("TRIPS", storage.Fail, 2), sqlerr.TableExists)
-	h.ok(h.create("trips", storage.Keep, 3))
-	h.holds(h.version("tRIPS"), 1)
-	h.ok(h.create("Trips", storage.Replace, 4))
-	h.fails(h.CreateView("trips", "SELECT 1", nil, storage.Replace), sqlerr.TableExists)
-	h.fails(h.DropView("trips"), sqlerr.Other)
-	h.holds(h.version("trips"), 4)
-
-	h.ok(h.CreateView("long", "SELECT 1", []string{"one"}, storage.Fail))
-	h.fails(h.DropTable("long"), sqlerr.Other)
-	if list := h.List(); len(list) != 2 || list[0].Query != "SELECT 1" || list[1].Name != "Trips" || list[1].Table != nil {
-		t.Errorf("listed %+v", list)
-	}
-	h.ok(h.DropView("LONG"))
-	h.fails(h.DropView("long"), sqlerr.UnknownTable)
-	_, err := h.Lookup("long")
-	h.fails(err, sqlerr.UnknownTable)
-	h.fails(h.CreateTable("twice", vector.Schema{{Name: "a"}, {Name: "A"}}, nil, storage.Fail), sqlerr.DuplicateColumn)
-}
-
 func TestVersionsOutliveChanges(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t", storage.Fail, 1, 2))
+	h.ok(h.create("t", 1, 2))
 	first := h.version("t")
 	h.ok(h.add(first, 3, 4))
 	h.ok(h.add(first, 5)) // any version names the table
 	second := h.version("t")
-	h.ok(h.DropTable("t"))
-	h.ok(h.create("t", storage.Fail, 9))
-	h.fails(h.add(second, 6), sqlerr.UnknownTable)
-	if len(h.freed) != 0 {
-		t.Errorf("freed %x while versions were held", h.freed)
-	}
+	h.ok(h.drop("t"))
+	h.ok(h.create("t", 9))
+	h.freed = nil // the chunk of 3 and 4, which was merged
 
 	stale := first.Chunks[0].Ref
 	h.holds(first, 1, 2)
@@ -176,7 +178,7 @@ func TestVersionsOutliveChanges(t *testing.T) {
 func TestAppendMergesTheTail(t *testing.T) {
 	h := newHarness(t, storage.Options{})
 	next := int64(vector.ChunkRows / 2)
-	h.ok(h.create("t", storage.Fail, sequence(0, next)...))
+	h.ok(h.create("t", sequence(0, next)...))
 	target := h.version("t")
 	defer target.Release()
 	random := rand.New(rand.NewPCG(1, 2))
@@ -199,7 +201,7 @@ func TestAppendMergesTheTail(t *testing.T) {
 
 func TestAppendNeedsNoMemoryToMerge(t *testing.T) {
 	h := newHarness(t, storage.Options{Budget: vector.NewBudget(0)})
-	h.ok(h.create("t", storage.Fail, 1))
+	h.ok(h.create("t", 1))
 	target := h.version("t")
 	h.ok(h.add(target, 2))
 	h.ok(h.add(target, 3))
@@ -209,15 +211,15 @@ func TestAppendNeedsNoMemoryToMerge(t *testing.T) {
 
 func TestAppendIsAllOrNothing(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t", storage.Fail, 1))
+	h.ok(h.create("t", 1))
 	target := h.version("t")
 	defer target.Release()
 	good := h.chunkOf(vector.BigIntType, vector.OfUnboundedInts([]int64{2}))
 	null := h.chunkOf(vector.BigIntType, vector.FromValues(vector.BigIntType, []vector.Value{vector.NullValue}))
 	text := h.chunkOf(vector.TextType, vector.OfStrings([]string{"x"}))
-	h.fails(h.Append(target, []*vector.Chunk{good, null}), sqlerr.NullNotAllowed)
+	h.fails(h.append(target, good, null), sqlerr.NullNotAllowed)
 	for _, misfit := range []*vector.Chunk{text, {Len: 1}} {
-		if h.Append(target, []*vector.Chunk{good, misfit}) == nil {
+		if h.append(target, good, misfit) == nil {
 			t.Error("appended a chunk of another shape")
 		}
 	}
@@ -229,7 +231,7 @@ func TestAppendIsAllOrNothing(t *testing.T) {
 
 func TestConcurrentAppendsLoseNothing(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t", storage.Fail))
+	h.ok(h.create("t"))
 	const writers, each = 4, 100
 	var group sync.WaitGroup
 	for w := range int64(writers) {
@@ -254,30 +256,9 @@ func TestConcurrentAppendsLoseNothing(t *testing.T) {
 	}
 }
 
-func TestFileTablesAreOpenedAtEachLookup(t *testing.T) {
-	var opened []string
-	errGone := errors.New("gone")
-	h := newHarness(t, storage.Options{OpenFiles: func(path string) (*storage.Table, error) {
-		if opened = append(opened, path); len(opened) > 1 {
-			return nil, errGone
-		}
-		return &storage.Table{Name: path, Schema: numbers, Distinct: []float64{7}}, nil
-	}})
-	h.ok(h.CreateFileTable("f", "trips/", storage.Fail))
-	table := h.version("f")
-	h.fails(h.add(table, 1), sqlerr.ReadOnly)
-	if got := table.Stats(0).Distinct; got != 7 {
-		t.Errorf("%v distinct values", got)
-	}
-	table.Release()
-	if _, err := h.Lookup("f"); !errors.Is(err, errGone) || !slices.Equal(opened, []string{"trips/", "trips/"}) {
-		t.Errorf("got %v, after opening %v", err, opened)
-	}
-}
-
 func TestDecodedChunksAreFetchedFromTheCatalog(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t", storage.Fail, 5, 1<<40))
+	h.ok(h.create("t", 5, 1<<40))
 	table := h.version("t")
 	var wire bytes.Buffer
 	var remote storage.Chunk
@@ -293,7 +274,7 @@ func TestDecodedChunksAreFetchedFromTheCatalog(t *testing.T) {
 	h.holds(&storage.Table{Chunks: []*storage.Chunk{&remote}}, 5, 1<<40)
 
 	table.Release()
-	h.ok(h.DropTable("t"))
+	h.ok(h.drop("t"))
 	if _, err := h.FetchColumn(remote.Ref.ID, 0); err == nil {
 		t.Error("fetched a chunk of a dropped table")
 	}

@@ -14,12 +14,23 @@ type Table struct {
 	Chunks []*Chunk
 	// Distinct, if set, estimates each column's distinct values where summaries have no sketch.
 	Distinct []float64
+	// Database and Rules are set in a table that a catalog holds.
+	Database string
+	Rules    Rules
 
 	once    sync.Once
 	columns []atomic.Pointer[ColumnStats]
 
-	owner *memoryTable // nil unless a catalog holds the chunks
+	owner *identity // nil unless a catalog holds the chunks
 	refs  atomic.Int64
+}
+
+// identity is what the versions of one table share, until its definition changes.
+type identity struct {
+	catalog *Catalog
+	serial  uint64 // the same in every process that opens the catalog's store
+	mu      sync.Mutex
+	lastID  uint64 // the greatest AUTO_INCREMENT value so far, which no rollback takes back
 }
 
 // Chunk is a run of a table's rows: the unit of pruning and caching.
@@ -54,6 +65,12 @@ type ColumnStats struct {
 	// Distinct estimates the number of distinct values, or is 0 when nothing is known.
 	Distinct float64
 }
+
+// Writable reports whether a catalog holds the table's rows, so that statements can change them.
+func (t *Table) Writable() bool { return t.owner != nil }
+
+// FullName returns the name under which a catalog holds the table.
+func (t *Table) FullName() Name { return Name{t.Database, t.Name} }
 
 // Rows returns the number of rows in the table.
 func (t *Table) Rows() (n int64) {

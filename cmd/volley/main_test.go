@@ -54,7 +54,7 @@ func TestRuns(t *testing.T) {
 			[]string{"-e", "CREATE TABLE t AS SELECT 1 AS x", "-f", "good.sql", "-f", "-", "-e", "SELECT sum(x) AS s FROM t"}, "s\n7\n"},
 		{"quit", "", []string{"-e", ".quit", "-e", "SELECT 1"}, ""},
 		{"path as a table", "SELECT sum(n) AS s FROM 'data/trips.parquet'", nil, "s\n45\n"},
-		{"folder", "SHOW TABLES; SELECT count(*) AS c FROM stops", []string{"--data", "data"}, "name,kind\nstops,files\ntrips,files\nc\n5\n"},
+		{"folder", "SHOW TABLES; SELECT count(*) AS c FROM stops", []string{"--data", "data"}, "Tables_in_main\nstops\ntrips\nc\n5\n"},
 		{"file", "SELECT max(n) AS m FROM trips", []string{"--data", "data/trips.parquet"}, "m\n9\n"},
 		{"named glob", "SELECT min(n) AS m FROM late", []string{"--data", "late=data/stops/b*.parquet"}, "m\n2\n"},
 		{"TPC-H", "SELECT count(*) AS c FROM orders", []string{"--tpch", "0.01"}, "c\n15000\n"},

@@ -77,13 +77,13 @@ unknown table
 DROP TABLE IF EXISTS absent;
 DROP TABLE bare;
 
--- These headings and type names are Volley's own.
-SHOW TABLES
+SHOW FULL TABLES
 ---- ordered
-copied|table
-named|view
-t|table
+copied|BASE TABLE
+named|VIEW
+t|BASE TABLE
 
+-- These headings and type names are Volley's own.
 DESCRIBE t
 ---- ordered
 id|INT|NO

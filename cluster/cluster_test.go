@@ -16,8 +16,12 @@ import (
 	"github.com/volleysql/volley"
 	"github.com/volleysql/volley/benchmarks/tpch"
 	"github.com/volleysql/volley/dataset"
+	"github.com/volleysql/volley/exec"
+	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/scheduler"
+	"github.com/volleysql/volley/scheduler/remote"
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector"
 )
 
 const testToken = "the token of these tests"
@@ -281,4 +285,62 @@ func TestTokens(t *testing.T) {
 	if token, err := findToken(""); token != testToken {
 		t.Errorf("read %q: %v", token, err)
 	}
+}
+
+func TestCancelledQueriesLeaveNothingOnExecutors(t *testing.T) {
+	d := startDriver(t, Config{})
+	check(t, tpch.Load(t.Context(), d.connector, testScale))
+	member, err := newMember("", testToken, nil)
+	check(t, err)
+	budget := vector.NewBudget(1 << 30)
+	ctx, leave := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	for _, id := range []rdd.ExecutorID{"a", "b"} {
+		local := scheduler.ExecutorConfig{ID: id, Slots: 2, Budget: budget}
+		running.Go(func() {
+			_ = remote.Serve(ctx, remote.ExecutorConfig{Member: member, ExecutorConfig: local, Driver: d.Addr().String(), Attach: exec.Attach})
+		})
+	}
+	check(t, d.WaitForExecutors(ctx, 2))
+	for moment := 1; moment < 40; moment += 3 {
+		ctx, cancel := context.WithCancel(ctx)
+		log := &taskLog{onTask: func(ended int) {
+			if ended == moment {
+				cancel()
+			}
+		}}
+		if _, err := d.db.ExecContext(scheduler.WithListener(ctx, log), countOrders); err != nil && !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
+		cancel()
+	}
+	d.expect(ctx, countOrders, "75000")
+	// Once the driver's last orders have arrived, only the caches are left.
+	patience, giveUp := context.WithTimeout(ctx, time.Minute)
+	defer giveUp()
+	check(t, d.waitUntil(patience, func(all []scheduler.ExecutorStatus) bool {
+		return budget.Used() <= all[0].CachedBytes+all[1].CachedBytes
+	}))
+	leave()
+	if running.Wait(); budget.Used() != 0 {
+		t.Errorf("%d bytes are left", budget.Used())
+	}
+}
+
+func TestATableLargerThanTheDriversMemory(t *testing.T) {
+	driver, err := Listen(Config{Token: testToken})
+	check(t, err)
+	d := &testDriver{T: t, Driver: driver, db: sql.OpenDB(volley.NewConnector(volley.Config{Cluster: driver, MemoryLimit: 32 << 20}))}
+	defer d.db.Close()
+	d.add(ExecutorConfig{})
+	_, err = d.db.Exec("CREATE TABLE t AS SELECT i * 1000000007 AS n FROM generate_series(1, 5000000) g(i)")
+	check(t, err)
+	d.expect(t.Context(), "SELECT sum(n % 1000000007 + n DIV 1000000007) FROM t", "12500002500000")
+}
+
+func TestNegativeZeroKeepsItsSign(t *testing.T) {
+	d := startDriver(t, Config{})
+	d.add(ExecutorConfig{})
+	d.expect(t.Context(), "SELECT atan2(z, -1) < 0 FROM (SELECT -0e0 AS z UNION ALL SELECT -0e0) zeros", "true")
+	d.expect(t.Context(), "SELECT -0e0", "-0")
 }

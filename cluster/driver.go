@@ -98,10 +98,10 @@ func (d *Driver) Close() {
 	children := d.children
 	d.children, d.closed = nil, true
 	d.mu.Unlock()
+	d.backend.Stop()
 	for _, c := range children {
 		c.end()
 	}
-	d.backend.Stop()
 }
 
 // Executors describes the executors as they are now.

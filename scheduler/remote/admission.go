@@ -3,6 +3,7 @@ package remote
 import (
 	"bufio"
 	"context"
+	"errors"
 	"net"
 	"net/netip"
 	"slices"
@@ -50,9 +51,12 @@ func (d *driverService) DoExchange(stream flight.FlightService_DoExchangeServer)
 	}
 	b.member.Log.Info("an executor joined", "id", s.info.ID, "host", s.info.Host, "slots", s.info.Slots)
 	go s.link.transmit()
-	go s.link.listen(s.handle)
+	go s.listen()
 	err := s.link.watch(b.timeout, func() *order { return new(order) })
-	if s.end(); s.leaving.Load() {
+	if errors.Is(err, context.Canceled) || status.Code(err) == codes.Canceled {
+		err = errors.New("its connection closed")
+	}
+	if s.end(); s.leaving.Load() || b.stopped.Load() {
 		b.member.Log.Info("an executor left", "id", s.info.ID)
 	} else {
 		b.member.Log.Warn("lost an executor", "id", s.info.ID, "reason", status.Convert(err).Message())

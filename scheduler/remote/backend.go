@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -57,6 +58,7 @@ type Backend struct {
 	listener net.Listener
 	server   *grpc.Server
 	driver   scheduler.Driver
+	stopped  atomic.Bool
 
 	// mu is taken after the scheduler's lock. It also guards each session's tasks.
 	mu       sync.Mutex
@@ -102,7 +104,7 @@ func (b *Backend) Launch(task *scheduler.Task) {
 		b.stages[task.Stage.ID] = stage
 	}
 	first := !stage.holders[s]
-	stage.holders[s], s.tasks[task.ID] = true, new(pendingTask)
+	stage.holders[s], s.tasks[task.ID] = true, newPendingTask(task.Stage)
 	s.link.postLazily(func() *order {
 		encoded, err := stage.encode()
 		if err != nil {
@@ -165,7 +167,7 @@ func (b *Backend) CachedBytes(executor rdd.ExecutorID) int64 {
 
 // Stop implements SchedulerBackend. It also suits a backend that was never started.
 func (b *Backend) Stop() {
-	if b.server != nil {
+	if b.stopped.Store(true); b.server != nil {
 		b.server.Stop()
 	}
 	b.listener.Close()

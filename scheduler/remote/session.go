@@ -1,10 +1,10 @@
 package remote
 
 import (
-	"cmp"
 	"sync/atomic"
 
 	"github.com/volleysql/volley/scheduler"
+	"github.com/volleysql/volley/storage/spill"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -18,12 +18,57 @@ type session struct {
 	leaving     atomic.Bool
 	// tasks has those that the scheduler is still owed a report of.
 	tasks map[scheduler.TaskID]*pendingTask
+
+	// disk takes a table's chunks when memory is short. Only the listening goroutine uses it.
+	disk  *spill.Writer
+	arena *vector.Arena
 }
 
 type pendingTask struct {
 	chunks []*vector.Chunk
 	// fault is why a chunk could not be kept. It is the task's outcome.
 	fault error
+	// spills is set if whoever reads the chunks can do so from disk.
+	spills bool
+}
+
+func newPendingTask(stage *scheduler.Stage) *pendingTask {
+	if stage.Result == nil {
+		return new(pendingTask)
+	}
+	action, ok := stage.Result.Action.(interface{ Spills() bool })
+	return &pendingTask{spills: ok && action.Spills()}
+}
+
+func (s *session) listen() {
+	defer s.closeDisk()
+	s.link.listen(s.handle)
+}
+
+func (s *session) closeDisk() {
+	if s.disk != nil {
+		s.disk.Close()
+		s.arena.Close()
+		s.disk = nil
+	}
+}
+
+func (s *session) decode(sent *resultChunk) (*vector.Chunk, error) {
+	if sent.Err != nil {
+		return nil, sent.Err.err()
+	}
+	chunk, err := vector.DecodeChunk(s.backend.Budget, sent.Data, sent.Use)
+	s.backend.mu.Lock()
+	task := s.tasks[sent.Task]
+	s.backend.mu.Unlock()
+	if err != nil || task == nil || !task.spills {
+		return chunk, err
+	}
+	if s.disk == nil {
+		s.arena = vector.NewArena(s.backend.Budget)
+		s.disk = spill.NewWriter(s.arena)
+	}
+	return s.disk.KeepInTable(chunk)
 }
 
 func (s *session) handle(r *report) {
@@ -34,6 +79,7 @@ func (s *session) handle(r *report) {
 	case r.Paused != 0:
 		s.pause(r.Paused)
 	case r.Finished != nil:
+		s.closeDisk()
 		r.Finished.Status.Err = r.Finished.Err.err()
 		s.finish(&r.Finished.Status)
 	case r.Question != nil:
@@ -53,8 +99,7 @@ func (s *session) handle(r *report) {
 }
 
 func (s *session) keep(sent *resultChunk) {
-	chunk, err := vector.DecodeChunk(s.backend.Budget, sent.Data, sent.Use)
-	err = cmp.Or(sent.Err.err(), err)
+	chunk, err := s.decode(sent)
 	s.backend.mu.Lock()
 	defer s.backend.mu.Unlock()
 	switch task := s.tasks[sent.Task]; {

@@ -17,7 +17,7 @@ func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout
 func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) (status int) {
 	var config volley.Config
 	root := shellCommand(&config)
-	root.AddCommand(benchCommand(&config))
+	root.AddCommand(benchCommand(&config), serveCommand(&config))
 	addSettings(root, &config)
 	addCluster(root, &config)
 	root.SilenceErrors, root.SilenceUsage = true, true

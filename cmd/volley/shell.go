@@ -56,13 +56,8 @@ func shellCommand(config *volley.Config) *cobra.Command {
 		})
 		return nil
 	})
-	flags.StringArrayVar(&s.data, "data", nil, "make a table of `[NAME=]PATH`, or of each file and sub-folder of an unnamed folder")
-	flags.Func("tpch", "generate the TPC-H tables at this scale `factor`", func(text string) (err error) {
-		if s.scale, err = strconv.ParseFloat(text, 64); err != nil {
-			return errors.New("the scale factor is a number, such as 0.1 or 10")
-		}
-		return tpch.CheckScale(s.scale)
-	})
+	s.addTableFlags(command)
+	addUIFlag(command)
 	flags.Func("format", "print results in this `format`: "+repl.FormatNames()+" (default table)", func(name string) (err error) {
 		s.format, err = repl.ParseFormat(name)
 		return err
@@ -76,6 +71,17 @@ func shellCommand(config *volley.Config) *cobra.Command {
 		return nil
 	})
 	return command
+}
+
+func (s *session) addTableFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&s.data, "data", nil, "make a table of `[NAME=]PATH`, or of each file and sub-folder of an unnamed folder")
+	flags.Func("tpch", "generate the TPC-H tables at this scale `factor`", func(text string) (err error) {
+		if s.scale, err = strconv.ParseFloat(text, 64); err != nil {
+			return errors.New("the scale factor is a number, such as 0.1 or 10")
+		}
+		return tpch.CheckScale(s.scale)
+	})
 }
 
 func refuseArguments(_ *cobra.Command, args []string) error {
@@ -98,10 +104,16 @@ func (s *session) run(command *cobra.Command, config volley.Config) error {
 		return err
 	}
 	defer conn.Close()
-	shell := repl.New(conn, repl.Options{
+	options := repl.Options{
 		Out: command.OutOrStdout(), Err: command.ErrOrStderr(), Format: s.format,
 		HistoryFile: historyFile(), Params: s.params,
-	})
+	}
+	page, err := addPage(command, connector, &options)
+	if err != nil {
+		return err
+	}
+	defer page.close()
+	shell := repl.New(conn, options)
 	if err = s.runInput(ctx, shell, command.InOrStdin(), command.OutOrStdout()); errors.Is(err, repl.ErrQuit) {
 		err = nil
 	}

@@ -139,7 +139,7 @@ func (c *contest) printTimes(ctx context.Context, queries []tpch.Query) {
 	if c.only == "" {
 		headings = append(headings, "Speed-up")
 	}
-	fmt.Fprintf(c.out, "\n%-14s", "Query")
+	fmt.Fprintf(c.out, "\n%-22s", "Query")
 	for _, heading := range headings {
 		fmt.Fprintf(c.out, "%12s", heading)
 	}
@@ -171,7 +171,7 @@ func (c *contest) printTimes(ctx context.Context, queries []tpch.Query) {
 }
 
 func (c *contest) printRow(name string, figures []float64) {
-	fmt.Fprintf(c.out, "%-14s", name)
+	fmt.Fprintf(c.out, "%-22s", name)
 	for _, figure := range figures {
 		fmt.Fprintf(c.out, "%12.2f", figure)
 	}

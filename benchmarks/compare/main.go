@@ -49,7 +49,7 @@ type options struct {
 func parseFlags(args []string) (*options, error) {
 	o := &options{}
 	flags := flag.NewFlagSet("compare", flag.ExitOnError)
-	flags.StringVar(&o.data.suite, "suite", "tpch", "the `benchmark`: tpch, tpcds or h2o")
+	flags.StringVar(&o.data.suite, "suite", "tpch", "the `benchmark`: tpch, tpcds, h2o or wide")
 	flags.IntVar(&o.data.groups, "groups", 100, "values of H2O's small keys")
 	flags.IntVar(&o.data.nulls, "nulls", 0, "`percentage` of H2O's values that are NULL")
 	flags.BoolVar(&o.cpu, "cpu", false, "measure processor time, which other programs disturb less than elapsed time")
@@ -85,7 +85,7 @@ func parseFlags(args []string) (*options, error) {
 	case flags.NArg() > 0:
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case suites[o.data.suite].queries == nil:
-		return nil, errors.New("--suite is tpch, tpcds or h2o")
+		return nil, errors.New("--suite is tpch, tpcds, h2o or wide")
 	case o.data.suite != "tpch" && (o.data.shuffled || o.data.sparse || o.seed != 0):
 		return nil, errors.New("--shuffle, --sparse and --seed apply only to tpch")
 	case o.data.suite != "h2o" && (o.data.groups != 100 || o.data.nulls != 0):
@@ -113,6 +113,9 @@ func parseFlags(args []string) (*options, error) {
 			return nil, fmt.Errorf("give --dir: %w", err)
 		}
 		o.data.root = filepath.Join(cacheFolder, "volley")
+	}
+	if o.data.suite == "wide" && o.data.sf > 0 {
+		return o, nil
 	}
 	return o, tpch.CheckScale(o.data.sf)
 }
@@ -166,7 +169,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	narrow := (o.narrow || o.numbers != nil) && o.data.suite != "h2o" // whose joins read x.*
+	narrow := (o.narrow || o.numbers != nil) && o.data.suite != "h2o" && o.data.suite != "wide" // which use *
 	c := &contest{options: o, out: out, tables: neededTables(tables, queries, narrow), allTables: len(tables)}
 	defer c.close()
 	if err := c.open(ctx); err != nil {

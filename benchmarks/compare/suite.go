@@ -33,8 +33,9 @@ var suites = map[string]suite{
 		generation: tpcdsGeneration, queries: tpcdsQueries,
 		// Q78 rounds 23*1.00/40 to two digits. That is 0.58, but DuckDB rounds the double just below 0.575.
 		prelude: []string{"CREATE MACRO round(x) AS system.main.round(x), (x, digits) AS system.main.round(x * (1 + 1e-15), digits)"},
-		notice: "Derived from TPC-DS. These are not official TPC results, and are not comparable to them.",
+		notice:  "Derived from TPC-DS. These are not official TPC results, and are not comparable to them.",
 	},
+	"wide": {generation: wideGeneration, queries: wideQueries},
 	"h2o": {
 		generation: h2oGeneration, stores: true, notice: "Derived from H2O.ai's db-benchmark.",
 		queries: func(_ context.Context, o *options) ([]tpch.Query, error) { return numbered(h2oQueries, o.numbers) },

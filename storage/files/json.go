@@ -22,6 +22,8 @@ func AppendJSON(dst []byte, t vector.Type, v vector.Value) []byte {
 		return append(dst, `"Infinity"`...)
 	case math.IsInf(v.Float, -1):
 		return append(dst, `"-Infinity"`...)
+	case t.Kind == vector.Timestamp: // without an offset, it would be read in the connection's zone
+		return append(t.AppendFormat(append(dst, '"'), v), `+00:00"`...)
 	case t.IsTemporal() || math.IsNaN(v.Float):
 		return append(t.AppendFormat(append(dst, '"'), v), '"')
 	}

@@ -62,6 +62,9 @@ func (v Version) settle() {
 	}
 }
 
+// Sealed, as the Tag of a local file's version, says that the file never changes, so reads need no check.
+const Sealed = "sealed"
+
 type localHandle struct {
 	file    *os.File
 	version Version
@@ -72,6 +75,9 @@ func (h *localHandle) Close() error { return h.file.Close() }
 // ReadAt checks the version afterwards, to catch a write during the read too.
 func (h *localHandle) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := h.file.ReadAt(p, offset)
+	if h.version.Tag == Sealed {
+		return n, err
+	}
 	switch now, failure := versionOf(h.file); {
 	case failure != nil:
 		return 0, failure

@@ -53,7 +53,7 @@ def write(cell):
     if types.is_list(kind) or types.is_large_list(kind):
         return "[%s]" % ",".join(map(write, cell.values))
     if types.is_timestamp(kind):
-        return quoted(moment(cell.value, kind.unit))
+        return quoted(moment(cell.value, kind.unit) + ("+00:00" if kind.tz else ""))
     value = cell.as_py()
     if isinstance(value, bytes):
         return quoted(base64.b64encode(value).decode())

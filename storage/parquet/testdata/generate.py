@@ -106,6 +106,7 @@ def nested(rows):
     })
 
 
+write("instants", pa.table({"times": pa.array([[3600 * 10**6]], pa.list_(pa.timestamp("us", "UTC")))}))
 write("small_nested", nested(20), compression="none")
 write("nested", nested(5000), compression="zstd", data_page_version="2.0", data_page_size=4000, write_batch_size=300)
 

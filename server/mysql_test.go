@@ -133,6 +133,12 @@ func TestMySQLQueryEndsWhenKilled(t *testing.T) {
 	must(s.mysqlClient("").Exec(fmt.Sprint("KILL QUERY ", id)))
 	expectCode(t, <-failed, 1317)
 	expect(t, one[int](db, "SELECT connection_id()"), id)
+
+	must(s.mysqlClient("").Exec(fmt.Sprint("KILL ", id)))
+	_, err := db.Exec("SELECT 1")
+	expectCode(t, err, 1317)
+	_ = db.Ping() // which may be how the pool learns that the server hung up
+	expect(t, one[int](db, "SELECT connection_id()") != id, true)
 }
 
 func TestMySQLQueryEndsWhenItsClientLeaves(t *testing.T) {

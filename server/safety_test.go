@@ -91,7 +91,7 @@ func TestClientsReachOnlyTheirPaths(t *testing.T) {
 		check(os.WriteFile(filepath.Join(top, folder, "t.csv"), []byte("x\n1\n"), 0o600))
 	}
 	check(os.Symlink(filepath.Join(top, "private"), filepath.Join(top, "open", "link")))
-	var config volley.Config
+	config := volley.Config{Folder: filepath.Join(top, "open", "db")}
 	check(config.Set("allow_path", filepath.Join(top, "open")))
 	s := startWith(t, config, nil)
 	check(s.connector.CreateFileTable("t", filepath.Join(top, "data", "t.csv")))
@@ -107,7 +107,7 @@ func TestClientsReachOnlyTheirPaths(t *testing.T) {
 			expectWithin(t, err.Error(), "allow_path")
 		}
 	}
-	for _, path := range []string{"/private/t.csv", "/open-not/t.csv", "/open/../private/t.csv", "/open/link/t.csv", "/*/t.csv"} {
+	for _, path := range []string{"/private/t.csv", "/open-not/t.csv", "/open/../private/t.csv", "/open/link/t.csv", "/*/t.csv", "/open/db/t.csv"} {
 		refused("SELECT * FROM '" + top + path + "'")
 		refused("SELECT * FROM read_csv('" + top + path + "')")
 		refused("COPY t TO '" + top + path + "'")

@@ -83,7 +83,7 @@ func (s *Server) serveClient(ctx, drain context.Context, conn net.Conn) {
 		return
 	}
 	loggedIn.MaxAllowedPacket = packet.DefaultMaxAllowedPacket
-	for err == nil && !loggedIn.Closed() && drain.Err() == nil {
+	for err == nil && !loggedIn.Closed() && drain.Err() == nil && client.alive() {
 		err = loggedIn.HandleCommand()
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/go-mysql-org/go-mysql/mysql"
@@ -58,11 +60,23 @@ func (s *session) finish(failure error) error {
 	state, err := volley.StateOf(s.conn)
 	if err == nil {
 		s.state = state
+		s.wire.SetWarnings(s.warnings())
 		s.setStatus(mysql.SERVER_STATUS_AUTOCOMMIT, state.Autocommit)
 		s.setStatus(mysql.SERVER_STATUS_IN_TRANS, state.InTransaction)
 		s.setStatus(mysql.SERVER_STATUS_NO_BACKSLASH_ESCAPED, !state.Mode.BackslashEscapes)
 	}
 	return withCode(cmp.Or(failure, err))
+}
+
+func (s *session) warnings() uint16 { return uint16(min(len(s.state.Warnings), math.MaxUint16)) }
+
+// alive reports whether the session has been spared by KILL.
+func (s *session) alive() (valid bool) {
+	err := s.conn.Raw(func(conn any) error {
+		valid = conn.(driver.Validator).IsValid()
+		return nil
+	})
+	return err == nil && valid
 }
 
 func (s *session) setStatus(flag uint16, on bool) {
@@ -143,7 +157,10 @@ func (s *session) run(text string, args []any, format rowFormat) (answer *mysql.
 		return err
 	})
 	ended(err)
-	return answer, s.finish(err)
+	if err = s.finish(err); err == nil {
+		answer.Warnings = s.warnings()
+	}
+	return answer, err
 }
 
 // HandleFieldList implements wire.Handler.

@@ -68,7 +68,8 @@ func (r *scanReader) addStep(keep eval.Step, columns ...int) {
 
 // addConditions keeps neighbouring conditions on one column together, so that two bounds make one test.
 func (r *scanReader) addConditions(conds []*expr.Expr) error {
-	for start, end := 0, 0; start < len(conds); start = end {
+	var end int
+	for start := 0; start < len(conds); start = end {
 		only := conds[start].OnlyColumn()
 		for end = start + 1; end < len(conds) && only != nil && only.Equals(conds[end].OnlyColumn()); {
 			end++

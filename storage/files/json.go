@@ -65,7 +65,8 @@ func JSONColumn(arena *vector.Arena, t vector.Type, rows int, use vector.Use, wr
 	for builder.Len() < rows {
 		n := min(rows-builder.Len(), vector.BatchSize)
 		text, valid := scratch.Bytes[:0], scratch.Mask.Full(n)
-		offsets := append(vector.Reinterpret[int32](scratch.Rows(n + 1))[:0], 0)
+		offsets := vector.Reinterpret[int32](scratch.Rows(n + 1))[:1]
+		offsets[0] = 0
 		for i := 0; i < n && len(text) < batchBytes; i++ {
 			var err error
 			if text, err = write(text, builder.Len()+i); err != nil {

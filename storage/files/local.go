@@ -62,7 +62,7 @@ func (v Version) settle() {
 	}
 }
 
-// Sealed, as the Tag of a local file's version, says that the file never changes, so reads need no check.
+// Sealed is the Tag of a local file that never changes, whose reads need no check.
 const Sealed = "sealed"
 
 type localHandle struct {

@@ -3,6 +3,7 @@
 package files
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 
@@ -15,7 +16,7 @@ const readFlags = os.O_RDONLY | unix.O_NONBLOCK
 func statPath(path string) (Info, error) {
 	var stat unix.Stat_t
 	err := unix.Stat(path, &stat)
-	for err == unix.EINTR { //nolint:errorlint // a bare errno
+	for errors.Is(err, unix.EINTR) {
 		err = unix.Stat(path, &stat)
 	}
 	if err != nil {

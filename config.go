@@ -3,6 +3,7 @@ package volley
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math"
 	"net/url"
 	"runtime"
@@ -39,6 +40,8 @@ type Config struct {
 	// are any, or RestrictFiles is set, they can reach no others but those of [Connector.CreateFileTable].
 	AllowPaths    []string
 	RestrictFiles bool
+	// Stdin, if set, is what the path '-' reads.
+	Stdin io.Reader
 	// Cluster, if set, runs the tasks in its executor processes, and none in this one.
 	Cluster Cluster
 

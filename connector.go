@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 
 	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/storage/files"
 )
 
 // Connector is one database. Pass it to sql.OpenDB, whose Close closes it. It
@@ -64,6 +65,9 @@ func (c *Connector) CreateFileTable(name, path string) error {
 	}
 	return err
 }
+
+// IsDataFile reports whether a file's name is that of a format that Volley reads.
+func IsDataFile(name string) bool { return (&files.Reader{Formats: fileFormats}).FormatOf(name) != nil }
 
 // RestrictsFiles reports whether statements can reach only the paths that the configuration allows.
 func (c *Connector) RestrictsFiles() bool { return c.err == nil && c.db.config.RestrictFiles }

@@ -2,7 +2,6 @@ package volley
 
 import (
 	"context"
-	"os"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -12,6 +11,7 @@ import (
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/scheduler"
 	"github.com/volleysql/volley/storage"
+	"github.com/volleysql/volley/storage/durable"
 	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/storage/ipc"
 	"github.com/volleysql/volley/storage/parquet"
@@ -53,10 +53,12 @@ func openDatabase(config Config) (_ *database, err error) {
 	if db.defaults, err = newSession(&config); err != nil {
 		return nil, err
 	}
-	db.files = &files.Reader{Formats: fileFormats, Budget: db.budget, Stdin: os.Stdin, Threads: config.Threads, NoCache: config.NoCache}
+	db.files = &files.Reader{Formats: fileFormats, Budget: db.budget, Stdin: config.Stdin, Threads: config.Threads, NoCache: config.NoCache}
 	options := storage.Options{Budget: db.budget, ChunksFreed: db.uncache}
 	if config.Folder != "" {
-		return nil, unsupported("a database folder is")
+		if options.Store, err = durable.Open(config.Folder, config.ReadOnly); err != nil {
+			return nil, err
+		}
 	}
 	db.catalog = storage.NewCatalog(options)
 	db.budget.Configure(config.Threads, config.TempDir)

@@ -3,8 +3,8 @@
 //	db, err := sql.Open("volley", "?memory_limit=2GB")
 //	rows, err := db.Query("SELECT city, avg(km) FROM 'trips/*.parquet' GROUP BY city")
 //
-// One sql.DB is one database in memory, shared by all its connections. Closing
-// it stops its queries and frees its tables. [NewConnector] opens one from a
+// One sql.DB is one database, in memory or in a folder, shared by all its connections.
+// Closing it stops its queries and frees its memory. [NewConnector] opens one from a
 // [Config], and can load tables without SQL.
 //
 // Rows are streamed. A query reads the version of each table that was current

@@ -60,7 +60,9 @@ func (b *binder) refuseStatement() Command {
 	name := b.tree.Word(0)
 	switch name {
 	case "CREATE", "DROP", "ALTER", "SHOW", "START", "LOAD":
-		name += " " + b.tree.Word(1)
+		if name += " " + b.tree.Word(1); name == "SHOW TABLE" || name == "SHOW CREATE" || name == "SHOW FULL" {
+			name += " " + b.tree.Word(2)
+		}
 	case "DESCRIBE", "DESC", "WITH", "":
 		name = "this kind of statement"
 	}

@@ -49,7 +49,7 @@ func (c *Catalog) Begin() (*Tx, error) {
 }
 
 // Peek returns what name stands for, or nil. The entry lasts until the next
-// change, and its table may lack the rows that [Tx.InsertRow] added last.
+// change, and until Lookup or Lock its table may lack rows that [Tx.InsertRow] added.
 func (tx *Tx) Peek(name Name) *Entry {
 	key := name.Folded()
 	if d := tx.drafts[key]; d != nil {
@@ -172,10 +172,10 @@ func (d *draft) dropPending() {
 func (tx *Tx) Lock(ctx context.Context, name Name) (moved bool, err error) {
 	key := name.Folded()
 	d, err := tx.draft(ctx, key)
-	if err != nil || d.locked {
+	if err != nil {
 		return false, err
 	}
-	if err := d.flush(); err != nil {
+	if err := d.flush(); err != nil || d.locked {
 		return false, err
 	}
 	if err := tx.catalog.locks.acquire(ctx, tx, key); err != nil {
@@ -231,10 +231,9 @@ func (d *draft) rebase(current *Entry) error {
 // Put makes a locked name stand for entry, or for nothing if that is nil. The caller still releases the entry's table.
 func (tx *Tx) Put(name Name, entry *Entry) {
 	d := tx.drafts[name.Folded()]
-	if d == nil || !d.locked {
-		panic("storage: a name was changed without its lock")
+	if d == nil || !d.locked || d.pending != nil {
+		panic("storage: Put needs a Lock after the last InsertRow")
 	}
-	d.dropPending()
 	if d.changed = true; entry != nil && entry.Table != nil {
 		d.store(entry.Table)
 	} else {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/volleysql/volley"
+	"github.com/volleysql/volley/storage/files"
 )
 
 // fileTable is a name for a file, a glob or a folder.
@@ -34,7 +35,7 @@ func fileTables(value string) ([]fileTable, error) {
 		if name == "" {
 			return nil, errors.New("the name before = is empty")
 		}
-		if _, err := os.Stat(path); err != nil && !isGlob(path) {
+		if _, err := os.Stat(path); err != nil && !isGlob(path) && !files.IsURL(path) {
 			return nil, err
 		}
 		return []fileTable{{name, path}}, nil
@@ -62,16 +63,24 @@ func folderTables(folder string) (tables []fileTable, err error) {
 		}
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			tables = append(tables, fileTable{name, path})
-		} else if strings.EqualFold(filepath.Ext(name), ".parquet") {
+		} else if volley.IsDataFile(name) {
 			tables = append(tables, fileTable{stem(name), path})
 		}
 	}
 	if len(tables) == 0 {
-		return nil, errors.New("the folder holds no Parquet file and no sub-folder")
+		return nil, errors.New("the folder holds no data file and no sub-folder")
 	}
 	return tables, nil
 }
 
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+// stem is a file's name without its extension, nor that of a compression.
+func stem(path string) string {
+	name := filepath.Base(path)
+	bare := strings.TrimSuffix(name, filepath.Ext(name))
+	if !strings.EqualFold(filepath.Ext(name), files.Extension(name)) {
+		bare = strings.TrimSuffix(bare, filepath.Ext(bare))
+	}
+	return bare
+}
 
 func isGlob(path string) bool { return strings.ContainsAny(path, "*?[") }

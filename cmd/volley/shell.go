@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -19,6 +20,7 @@ import (
 	"github.com/volleysql/volley"
 	"github.com/volleysql/volley/benchmarks/tpch"
 	"github.com/volleysql/volley/repl"
+	dialect "github.com/volleysql/volley/sql"
 )
 
 // session is what the flags ask of the shell.
@@ -28,6 +30,8 @@ type session struct {
 	scale   float64 // of the TPC-H tables, or 0 for none
 	format  repl.Format
 	params  []sql.NamedArg
+
+	scriptOnStdin bool
 }
 
 type script func(context.Context, *repl.Shell) error
@@ -35,13 +39,22 @@ type script func(context.Context, *repl.Shell) error
 func shellCommand(config *volley.Config) *cobra.Command {
 	s := &session{format: repl.Table}
 	command := &cobra.Command{
-		Use:   "volley",
+		Use:   "volley [folder]",
 		Short: "Volley is an analytical SQL engine. With no -e or -f, it prompts on a terminal or runs standard input.",
 		Example: `  volley --tpch 1
   volley -e "SELECT count(*) FROM 'trips/*.parquet'"
   volley --data warehouse --format csv -f report.sql > report.csv`,
-		Args: refuseArguments,
-		RunE: func(command *cobra.Command, _ []string) error { return s.run(command, *config) },
+		Args: checkFolder,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				config.Folder = args[0]
+			}
+			// Standard input is data only when the statements come from elsewhere.
+			if len(s.scripts) > 0 && !s.scriptOnStdin {
+				config.Stdin = command.InOrStdin()
+			}
+			return s.run(command, *config)
+		},
 	}
 	flags := command.Flags()
 	flags.FuncP("execute", "e", "run this `SQL`; may be repeated", func(text string) error {
@@ -51,6 +64,7 @@ func shellCommand(config *volley.Config) *cobra.Command {
 		return nil
 	})
 	flags.FuncP("file", "f", "run the SQL in this `file`, or - for standard input; may be repeated", func(path string) error {
+		s.scriptOnStdin = s.scriptOnStdin || path == "-"
 		s.scripts = append(s.scripts, func(ctx context.Context, shell *repl.Shell) error {
 			return runFile(ctx, shell, path, command.InOrStdin())
 		})
@@ -84,11 +98,17 @@ func (s *session) addTableFlags(command *cobra.Command) {
 	})
 }
 
-func refuseArguments(_ *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
+// checkFolder keeps a statement, or the name of a script or a data file, from becoming a new database.
+func checkFolder(_ *cobra.Command, args []string) error {
+	for i, arg := range args {
+		info, err := os.Stat(arg)
+		word, _, spaced := strings.Cut(arg, " ")
+		statement := spaced && slices.Contains(dialect.Keywords(), strings.ToUpper(word))
+		if i > 0 || err == nil && !info.IsDir() || err != nil && (statement || volley.IsDataFile(arg) || filepath.Ext(arg) == ".sql") {
+			return fmt.Errorf("%q is no command and no database folder: use --data for data files, -f for a script or -e for SQL", arg)
+		}
 	}
-	return fmt.Errorf("%q is no command, and database folders are not supported yet: use --data for data files, -f for a script or -e for SQL", args[0])
+	return nil
 }
 
 func (s *session) run(command *cobra.Command, config volley.Config) error {

@@ -53,8 +53,13 @@ func lowerColumnDefinitions(l *lowering, i int) {
 		start, end := s.defaultOf(name)
 		l.replaceRange(start, end, "NULL")
 	}
+	// These keep quotePlainWord off the word that starts a change or a constraint.
+	for i := 0; i < len(s) && s.is(0, "ALTER"); i = s.after(i) {
+		if s.is(i-1, ",") && s.is(i, "ADD", "CHANGE", "LOCK") {
+			l.replace(i, l.text(i))
+		}
+	}
 	for i := range s {
-		// This keeps quotePlainWord off the KEY or INDEX that starts a constraint.
 		if s.is(i-1, ",", "(", "ADD") && s.startsConstraint(i) && !l.replaced(i) && !s.is(i+1, ",", ")") {
 			l.replace(i, l.text(i))
 		}

@@ -23,6 +23,17 @@ var statementRefusals = []refusal{
 		return s.is(0, "INSERT", "UPDATE", "DELETE") && !s.wantsOperand(i) && !s.is(i+1, "=")
 	}, "%s is not supported"},
 	{"CONFLICT", func(s items, i int) bool { return s.is(0, "INSERT") && s.reads(i-2, ")", "ON") }, "ON %s is not supported"},
+	{"FROM", func(s items, i int) bool { return s.is(0, "UPDATE") && s.atTop(i) && !s.is(i-1, "DISTINCT") },
+		"UPDATE ... %s is not supported; write UPDATE a JOIN b ON ... SET ..."},
 	{"MERGE", isFirst, "%s is not supported; use INSERT ... ON DUPLICATE KEY UPDATE"},
 	{"PRAGMA ATTACH INSTALL VACUUM", isFirst, "%s is not supported"},
+}
+
+// atTop reports whether i is outside all parentheses.
+func (s items) atTop(i int) bool {
+	at := 0
+	for at < i {
+		at = s.after(at)
+	}
+	return at == i
 }

@@ -56,9 +56,9 @@ func innerJoins(n plan.Node) (tables []plan.Node, terms []*expr.Expr) {
 }
 
 func joinAll(tables []plan.Node, terms []*expr.Expr) plan.Node {
-	joined := tables[0]
-	for _, table := range tables[1:] {
-		joined = &plan.Join{Kind: plan.Inner, Left: joined, Right: table}
+	last := len(tables) - 1
+	if last == 0 {
+		return filtered(tables[0], terms)
 	}
-	return filtered(joined, terms)
+	return &plan.Join{Kind: plan.Inner, Left: joinAll(tables[:last], nil), Right: tables[last], Cond: condition(terms)}
 }

@@ -12,6 +12,8 @@ type scope struct {
 	grouped *scope
 	// depth counts the subqueries round the expression.
 	depth int
+	// inOperand is set in an operand of a correlated set operation, where DuckDB can lose the row of an empty grouping set.
+	inOperand bool
 }
 
 const mostDepth = 3

@@ -64,6 +64,7 @@ func (g *Generator) body(s scope, kinds []kind) string {
 	if g.fuel < 2 || !g.chance(12) {
 		return g.selection(s, kinds)
 	}
+	s.inOperand = len(s.outer) > 0
 	operand := func() string {
 		if g.chance(25) {
 			return "(" + g.query(s, kinds) + ")"
@@ -112,7 +113,7 @@ func (g *Generator) groupBy(rows scope) (clause string, keys []column, distinct 
 	switch {
 	case keys == nil:
 		return "", nil, true
-	case !g.chance(15):
+	case !g.chance(15) || rows.inOperand:
 		return " GROUP BY " + list(names), keys, true
 	case g.chance(30):
 		return fmt.Sprintf(" GROUP BY GROUPING SETS ((%s), (%s), (%s))", list(names), list(names[1:]), names[0]), keys, false

@@ -56,13 +56,21 @@ south|2998
 west|1
 
 -- Names are looked up after grouping, and stores that share one are merged.
-SELECT name, sum(amount) FROM sale, calendar, store WHERE day = calendar.id AND store = store.id AND season = 100 GROUP BY name
+SELECT name, sum(amount) FROM sale, calendar, store WHERE day = calendar.id AND store = store.id AND season = 100 AND calendar.id < 5030 GROUP BY name
 ---- plan
 1 sum(amount) by store
 1 sum(sum(amount)) by name
 ---- rows
-north|3001
-south|1495
+north|1796
+south|898
+
+-- The same holds through a subquery that renames columns.
+SELECT shop, sum(paid) FROM (SELECT name AS shop, amount AS paid FROM sale JOIN store ON store = store.id) s GROUP BY shop
+---- plan
+1 sum(amount) by store
+---- rows
+north|5996
+south|2998
 
 -- Not if the groups would be as many as the rows.
 SELECT max(n) FROM (SELECT count(*) AS n FROM sale, store WHERE store = store.id GROUP BY name, sale.id) g

@@ -43,3 +43,11 @@ SELECT k, count(DISTINCT v), count(DISTINCT id) FROM r GROUP BY ROLLUP (k)
 7|1|1
 NULL|1|1
 NULL|4|5
+
+-- The empty set has a row for every outer row. DuckDB loses it under the UNION, so these rows follow from SQL's rules.
+SELECT id, 50 >= ALL (SELECT 1 UNION SELECT min(v) FROM r WHERE r.k = l.k GROUP BY CUBE (r.k, r.id)) FROM l WHERE id IN (1, 5)
+---- plan
+0 single join
+---- rows
+1|true
+5|NULL

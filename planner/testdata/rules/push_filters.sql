@@ -49,7 +49,7 @@ SELECT count(*) FROM l HAVING 1 = 0
 ---- rows
 
 -- A window takes a condition on its partition, and no other.
-SELECT * FROM (SELECT id, k, count(*) OVER (PARTITION BY k) AS n FROM l) w WHERE k = 1 AND id > 1
+SELECT * FROM (SELECT id, k, rank() OVER (PARTITION BY k ORDER BY id) AS n FROM l) w WHERE k = 1 AND id > 1
 ---- plan
 1 where k = 1
 1 Filter id > 1

@@ -31,18 +31,18 @@ SELECT count(*), count(name) FROM sale LEFT JOIN store ON store = store.id AND n
 3000|1000
 
 -- They go through a union and a window's partition.
-SELECT sum(n) FROM (SELECT store, count(*) OVER (PARTITION BY store) AS n FROM (SELECT store FROM sale UNION ALL SELECT amount FROM sale) u) w JOIN store ON store = store.id WHERE name = 'south'
+SELECT sum(n) FROM (SELECT store, row_number() OVER (PARTITION BY store ORDER BY store) AS n FROM (SELECT store FROM sale UNION ALL SELECT amount FROM sale) u) w JOIN store ON store = store.id WHERE name = 'south'
 ---- plan
 2 filtered by
 ---- rows
-2042041
+1021735
 
 -- But not into a column that the window does not partition by.
-SELECT sum(n) FROM (SELECT store, count(*) OVER (PARTITION BY day) AS n FROM sale) w JOIN store ON store = store.id WHERE name = 'south'
+SELECT sum(n) FROM (SELECT store, rank() OVER (PARTITION BY day ORDER BY amount) AS n FROM sale) w JOIN store ON store = store.id WHERE name = 'south'
 ---- plan
 0 store filtered by
 ---- rows
-30000
+13833
 
 -- Half a percent of the calendar is half of the sales, so they stream and are not stored.
 SELECT sum(a.amount * b.amount) FROM sale a, calendar, sale b WHERE a.day = calendar.id AND season = 100 AND a.amount = b.id AND b.id < 300

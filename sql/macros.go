@@ -92,6 +92,15 @@ var topicMacros = map[string][]*macro{
 				return s.choose(n, s.compare(n, expr.Less, s.again(n, rest), integer(0)), raised, rest)
 			}),
 	},
+	"Rounding": {
+		newMacro("trunc", "x[, digits]", "`truncate` of a number. For a date and a unit, as in Spark, the DATE that `date_trunc` gives.", "trunc('2024-05-17', 'MM')", "2024-05-01",
+			func(s *scope, n *ast.FuncCallExpr, args []*expr.Expr) *expr.Expr {
+				if len(args) == 2 && args[1].Type == vector.TextType && !args[0].Type.IsNumeric() {
+					return s.call(n, "date_trunc", args[1], s.cast(n, args[0], vector.DateType))
+				}
+				return s.call(n, "truncate", args...)
+			}),
+	},
 	"Encodings": {
 		newMacro("decode", "bytes", "The text that a BLOB of UTF-8 spells.", "decode(x'C3A9')", "é",
 			func(s *scope, n *ast.FuncCallExpr, args []*expr.Expr) *expr.Expr {

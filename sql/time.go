@@ -55,15 +55,18 @@ var adders = [...]string{syntax.Months: "add_months", syntax.Days: "add_days", s
 
 // addInterval returns date + INTERVAL count unit, or with back, the difference.
 func (s *scope) addInterval(at, date, count ast.ExprNode, named ast.TimeUnitType, back bool) *expr.Expr {
+	start, amount := s.expr(date), s.expr(count)
 	unit, ok := syntax.UnitNamed(named.String())
 	if !ok {
-		return s.refuse(s.at(count), "the interval unit %s", named)
+		amount, unit = s.compoundInterval(count, amount, named.String())
 	}
 	if back {
 		unit.Size = -unit.Size
 	}
-	start, amount := s.expr(date), s.expr(count)
-	if amount.Op == expr.Constant && amount.Type == vector.TextType && !amount.Value.Null {
+	if amount.Op == expr.Constant && amount.Value.Null || amount.Type.Kind == vector.Null {
+		amount = expr.Literal(vector.BigIntType, vector.NullValue)
+	}
+	if amount.Op == expr.Constant && amount.Type == vector.TextType {
 		amount = s.number(count, amount.Value.Text)
 	}
 	if amount.Op == expr.Constant && !isWhole(amount.Type) {
@@ -76,6 +79,39 @@ func (s *scope) addInterval(at, date, count ast.ExprNode, named ast.TimeUnitType
 			strings.ToLower(named.String()), amount.Type)
 	}
 	return s.call(at, adders[unit.Measure], start, s.times(count, amount, unit.Size))
+}
+
+// intervalFields are what MySQL's compound units, such as DAY_SECOND, run over.
+var intervalFields = []string{"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "MICROSECOND"}
+
+// compoundInterval reads text such as '1 02:30', for DAY_MINUTE, as a count of the last unit.
+func (s *scope) compoundInterval(at ast.Node, amount *expr.Expr, name string) (*expr.Expr, syntax.Unit) {
+	first, last, _ := strings.Cut(name, "_")
+	fields := intervalFields[slices.Index(intervalFields, first) : slices.Index(intervalFields, last)+1]
+	unit, _ := syntax.UnitNamed(last)
+	if amount.Op == expr.Constant && amount.Value.Null {
+		return amount, unit
+	}
+	spelled := strings.TrimSpace(amount.Value.Text)
+	numbers := strings.FieldsFunc(spelled, func(r rune) bool { return r < '0' || r > '9' })
+	if amount.Op != expr.Constant || len(numbers) != len(fields) || last == "MICROSECOND" && len(numbers[len(numbers)-1]) > 6 {
+		return s.fail(s.at(at), sqlerr.WrongArguments, "an INTERVAL of %s takes constant text with %d numbers", name, len(fields)), unit
+	}
+	var total vector.Int128
+	for i, field := range fields {
+		size, _ := syntax.UnitNamed(field)
+		if field == "DAY" {
+			size.Size = vector.SecondsPerDay * 1e6
+		} else if field == "MICROSECOND" { // the digits after a point
+			numbers[i] = (numbers[i] + "00000")[:6]
+		}
+		part, _ := s.parsed(at, numbers[i], vector.BigIntType).Value.Int.MulChecked(vector.Wide(size.Size / unit.Size))
+		total = total.Add(part)
+	}
+	if spelled[0] == '-' {
+		total = total.Neg()
+	}
+	return expr.Literal(vector.DecimalType(vector.MaxPrecision, 0), vector.Value{Int: total}), unit
 }
 
 // times multiplies by factor, at once where it can, so that a date plus a constant interval is a constant.

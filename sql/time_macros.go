@@ -46,7 +46,7 @@ var intervalMacros = []*macro{
 	newMacro("date_add adddate", "date, interval", "The same as `date + interval`. A number is a count of days.",
 		"date_add(DATE '2024-01-31', INTERVAL 1 MONTH)", "2024-02-29", expandMisplaced),
 	newMacro("date_sub subdate", "date, interval", "The same as `date - interval`.", "date_sub(DATE '2024-03-01', 1)", "2024-02-29", expandMisplaced),
-	newMacro("timestampadd", "unit, count, date", "The same as `date + INTERVAL count unit`.",
+	newMacro("timestampadd dateadd", "unit, count, date", "The same as `date + INTERVAL count unit`.",
 		"timestampadd(HOUR, 1, '2024-03-01')", "2024-03-01 01:00:00", expandMisplaced),
 }
 

@@ -97,16 +97,44 @@ func (t Type) AppendFormat(dst []byte, v Value) []byte {
 	case Double:
 		return appendFloat(dst, v.Float, 64)
 	case Date:
-		return t.GoTime(v.Int.Int64()).AppendFormat(dst, time.DateOnly)
+		return appendDate(dst, t.GoTime(v.Int.Int64()))
 	case Time:
-		return t.GoTime(v.Int.Int64()).AppendFormat(dst, "15:04:05.999999999")
+		return appendClock(dst, t.GoTime(v.Int.Int64()))
 	case Datetime, Timestamp:
-		return t.GoTime(v.Int.Int64()).In(t.Zone()).AppendFormat(dst, "2006-01-02 15:04:05.999999999")
+		moment := t.GoTime(v.Int.Int64()).In(t.Zone())
+		return appendClock(append(appendDate(dst, moment), ' '), moment)
 	case Text, Binary, JSON:
 		return append(dst, v.Text...)
 	default:
 		return v.Int.AppendDecimal(dst, int(t.Scale))
 	}
+}
+
+// appendDate and appendClock are several times faster than a layout of package time.
+func appendDate(dst []byte, moment time.Time) []byte {
+	year, month, day := moment.Date()
+	if year < 0 || year > 9999 {
+		return moment.AppendFormat(dst, time.DateOnly)
+	}
+	return appendPairs(append(dst, byte('0'+year/1000), byte('0'+year/100%10)), year%100, int(month), day, '-')
+}
+
+func appendClock(dst []byte, moment time.Time) []byte {
+	hour, minute, second := moment.Clock()
+	if dst = appendPairs(dst, hour, minute, second, ':'); moment.Nanosecond() == 0 {
+		return dst
+	}
+	point := len(dst)
+	dst = strconv.AppendInt(dst, 1e9+int64(moment.Nanosecond()), 10)
+	dst[point] = '.'
+	for dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	return dst
+}
+
+func appendPairs(dst []byte, a, b, c int, separator byte) []byte {
+	return append(dst, byte('0'+a/10), byte('0'+a%10), separator, byte('0'+b/10), byte('0'+b%10), separator, byte('0'+c/10), byte('0'+c%10))
 }
 
 func appendFloat(dst []byte, f float64, width int) []byte {

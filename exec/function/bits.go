@@ -85,6 +85,10 @@ var bitFunctions = []*Function{
 
 // bitsParam takes any integer type as it is.
 var bitsParam = parameter{"an integer", func(a Arg) (vector.Type, bool) {
+	// A literal beyond BIGINT is a DECIMAL.
+	if a.Type.Kind == vector.Decimal && a.Type.Scale == 0 && a.Constant != nil && a.Constant.Int.Hi == 0 && !a.Constant.Int.FitsInt64() {
+		return vector.Type{Kind: vector.UBigInt}, true
+	}
 	return keepOr(a.Type, a.Type.IsInteger(), vector.BigIntType)
 }}
 
@@ -109,7 +113,7 @@ func planShift(operator string, shift func(x vector.Int128, count uint) (vector.
 	return func(args []Arg) (*Overload, error) {
 		result := IntegerResult(args[0].Type, args[0].Type)
 		limits := limitsOf(result)
-		return overloadOf(result, fallible, rowKernel(func(args []*vector.Vector, i int) (vector.Int128, error) {
+		checked := rowKernel(func(args []*vector.Vector, i int) (vector.Int128, error) {
 			x, count := wideAt(args[0], i), ints(args[1])[i]
 			if count < 0 {
 				return x, badArgument("cannot shift by %d bits", count)
@@ -119,6 +123,19 @@ func planShift(operator string, shift func(x vector.Int128, count uint) (vector.
 				return x, outOfRange(x.String()+" "+operator+" "+vector.Wide(count).String(), result)
 			}
 			return shifted, nil
-		})), nil
+		})
+		return overloadOf(result, fallible, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+			v, count := args[0], args[1].Min
+			lo, loOK := shift(vector.Wide(v.Min), uint(count))
+			hi, hiOK := shift(vector.Wide(v.Max), uint(count))
+			if v.Form != vector.I64 || count != args[1].Max || uint64(count) > 63 || !loOK || !hiOK || !lo.FitsInt64() || !hi.FitsInt64() {
+				return checked(out, args, n)
+			}
+			results, left, right := out.Ints(n), count*boolInt(operator == "<<"), count*boolInt(operator == ">>")
+			for i, x := range ints(v)[:len(results)] {
+				results[i] = x << (left & 63) >> (right & 63)
+			}
+			return emit(out, vector.OfInts(results, lo.Int64(), hi.Int64()), allValid(out, args, n)), nil
+		}), nil
 	}
 }

@@ -1,6 +1,10 @@
 package function
 
-import "github.com/volleysql/volley/vector"
+import (
+	"math/bits"
+
+	"github.com/volleysql/volley/vector"
+)
 
 // The calendar is the Gregorian one, extended backwards. Its arithmetic counts
 // years from March, which puts the leap day last, and uses the multiplications of
@@ -114,6 +118,10 @@ func ticksPerDay(t vector.Type) int64 {
 
 // joinTicks returns count*unit + rest, and whether that fits 64 bits.
 func joinTicks(count, unit, rest int64) (int64, bool) {
+	const safe = 1 << 61
+	if hi, lo := bits.Mul64(uint64(max(count, -count)), uint64(unit)); hi == 0 && lo < safe && -safe < rest && rest < safe {
+		return count*unit + rest, true
+	}
 	product, _ := vector.Wide(count).MulChecked(vector.Wide(unit))
 	ticks := product.Add(vector.Wide(rest))
 	return ticks.Int64(), ticks.FitsInt64()

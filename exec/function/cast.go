@@ -193,6 +193,15 @@ func (c cast) fromText() Kernel {
 		return converting(c, clock.parse)
 	}
 	limits := limitsOf(c.to)
+	if c.to.IsInteger() && !c.to.MayBeWide() {
+		return converting(c, func(s string) (int64, error) {
+			if x, ok := plainDigits(s); ok && x <= limits.hi.Int64() {
+				return x, nil
+			}
+			x, err := parseExact(s, 0, limits)
+			return x.Int64(), err
+		})
+	}
 	return converting(c, func(s string) (vector.Int128, error) { return parseExact(s, int(c.to.Scale), limits) })
 }
 
@@ -218,6 +227,18 @@ func (c cast) fromFloat() (k Kernel, safe bool) {
 		}), false
 	default:
 		limits := limitsOf(c.to)
+		if c.to.IsInteger() && !c.to.MayBeWide() {
+			lo, end := limits.lo.Float64(), limits.hi.Add(one).Float64()
+			return converting(c, func(f float64) (int64, error) {
+				if f = math.Round(f); f >= lo && f < end {
+					return int64(f), nil
+				}
+				if !isFinite(f) {
+					return 0, errSyntax
+				}
+				return 0, errRange
+			}), false
+		}
 		return converting(c, func(f float64) (vector.Int128, error) {
 			return floatToExact(f, floatWidth(c.from), int(c.to.Scale), limits)
 		}), false

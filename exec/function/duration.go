@@ -105,7 +105,7 @@ func planAddTime(sign int64) planner {
 }
 
 func planTimeDiff(args []Arg) (*Overload, error) {
-	t, err := CommonType([]Arg{{Type: args[0].Type}, {Type: args[1].Type}})
+	t, err := commonOfEnds(args[0], args[1])
 	if err != nil {
 		return nil, err
 	}

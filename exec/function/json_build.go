@@ -32,7 +32,7 @@ var jsonBuildingFunctions = []*Function{
 		plan: func(args []Arg) (*Overload, error) { return planArray(vector.JSONType, typesOf(args)), nil },
 	},
 	{
-		Name: "list_value", Aliases: []string{"list_pack", "array_value"}, Usage: "[x, ...]",
+		Name: "list_value", Aliases: []string{"list_pack", "array_value", "array"}, Usage: "[x, ...]",
 		Doc:     "A list of the arguments, in the type that holds them all.",
 		Example: Example{"list_value(1, 2.5, NULL)", "[1.0,2.5,null]"},
 		takes:   []parameter{anyParam}, optional: 1, variadic: true,

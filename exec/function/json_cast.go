@@ -22,12 +22,8 @@ func AppendJSON(dst []byte, t vector.Type, v vector.Value) []byte {
 		return jsontext.AppendQuoted(dst, v.Text)
 	case t.Kind == vector.Binary:
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), []byte(v.Text)), '"')
-	case t.IsZoned(): // the offset tells apart two instants that read alike
-		moment, layout := t.GoTime(v.Int.Int64()).In(t.Zone()), `"2006-01-02 15:04:05.999999999-07:00"`
-		if _, offset := moment.Zone(); offset%60 != 0 {
-			layout = `"2006-01-02 15:04:05.999999999-07:00:00"`
-		}
-		return moment.AppendFormat(dst, layout)
+	case t.Kind == vector.Timestamp: // one spelling, which means the same in every connection's zone
+		return append(t.InZone(nil).AppendFormat(append(dst, '"'), v), `+00:00"`...)
 	case t.IsTemporal() || !isFinite(v.Float):
 		return append(t.AppendFormat(append(dst, '"'), v), '"')
 	}

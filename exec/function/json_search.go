@@ -55,9 +55,6 @@ func containsJSON(whole, part string, depth int) (bool, error) {
 	for wanted := jsontext.Elements(asArray(part)); wanted.Next(); {
 		has := false
 		for c := jsontext.Elements(whole); !has && c.Next(); {
-			if jsontext.KindOf(c.Value) != jsontext.KindOf(wanted.Value) {
-				continue
-			}
 			var err error
 			if has, err = containsJSON(c.Value, wanted.Value, depth+1); err != nil {
 				return false, err
@@ -108,8 +105,8 @@ var (
 )
 
 // compileLike compiles a pattern of LIKE whose escape is a backslash.
-func compileLike(text string) (p pattern, err error) {
-	p.Regexp, err = regexp.Compile("(?s)^" + likeToken.ReplaceAllStringFunc(text, func(token string) string {
+func compileLike(text string) (pattern, error) {
+	return compileRE2("(?s)^" + likeToken.ReplaceAllStringFunc(text, func(token string) string {
 		switch {
 		case token == "%":
 			return ".*"
@@ -120,7 +117,6 @@ func compileLike(text string) (p pattern, err error) {
 		}
 		return regexp.QuoteMeta(token)
 	}) + "$")
-	return p, err
 }
 
 func searchJSON(patterns *memo[pattern]) Kernel {

@@ -34,8 +34,23 @@ func planSplit([]Arg) (*Overload, error) {
 		if s == "" {
 			return append(dst, `[""]`...), nil
 		}
+		if len(separator) == 1 && jsontext.IsPlain(s) {
+			return appendPlainParts(dst, s, separator[0]), nil
+		}
 		return appendTextList(dst, strings.SplitSeq(s, separator)), nil
 	})), nil
+}
+
+func appendPlainParts(dst []byte, s string, separator byte) []byte {
+	dst = append(dst, '[', '"')
+	for i := range len(s) {
+		if s[i] == separator {
+			dst = append(dst, '"', ',', '"')
+		} else {
+			dst = append(dst, s[i])
+		}
+	}
+	return append(dst, '"', ']')
 }
 
 func planListSize([]Arg) (*Overload, error) {
@@ -63,7 +78,16 @@ func planListExtract(args []Arg) (*Overload, error) {
 
 // positionIn returns the position from 1 of the first element that equals wanted, or 0.
 func positionIn(list, wanted string) (int64, error) {
-	for c, position := jsontext.Elements(list), int64(1); c.Next(); position++ {
+	// A string has one spelling unless there are escapes about.
+	verbatim := jsontext.KindOf(wanted) == jsontext.String && !strings.Contains(list, `\`) && !strings.Contains(wanted, `\`)
+	if verbatim && !strings.Contains(list, wanted) {
+		return 0, nil
+	}
+	c := jsontext.Elements(list)
+	for position := int64(1); c.Next(); position++ {
+		if verbatim && c.Value != wanted {
+			continue
+		}
 		if same, err := sameJSON(c.Value, wanted); same || err != nil {
 			return position, err
 		}

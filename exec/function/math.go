@@ -28,7 +28,10 @@ var mathFunctions = []*Function{
 		Example: Example{"power(2, 10)", "1024"},
 		takes:   []parameter{floatParam, floatParam},
 		plan: always(vector.DoubleType, fallible, binaryKernel(func(x, y float64) (float64, error) {
-			result := math.Pow(x, y)
+			result := x * x
+			if y != 2 {
+				result = math.Pow(x, y)
+			}
 			if !isFinite(result) && isFinite(x) && isFinite(y) {
 				return 0, outOfRange(fmt.Sprintf("power(%v, %v)", x, y), vector.DoubleType)
 			}

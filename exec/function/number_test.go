@@ -81,7 +81,7 @@ func TestRounding(t *testing.T) {
 		truncate(-1.999, 0) -> -1
 		truncate(122, -2) -> 100
 		truncate(0.29e0, 2) -> 0.29
-		trunc(-2.9e0) -> -2
+		truncate(-2.9e0) -> -2
 		floor(-1.23) -> -2
 		floor(-1.00) -> -1
 		floor(-1.23e0) -> -2

@@ -38,6 +38,18 @@ func cutDigits(text string) (digits, rest string) {
 	return text[:end], text[end:]
 }
 
+// plainDigits reads text that is only digits, and too short to overflow.
+func plainDigits(text string) (x int64, ok bool) {
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		x = x*10 + int64(digit)
+	}
+	return x, text != "" && len(text) <= 18
+}
+
 func scanNumeral(text string) (n numeral, ok bool) {
 	n.negative, text = cutSign(strings.TrimSpace(text))
 	n.whole, text = cutDigits(text)

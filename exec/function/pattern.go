@@ -10,13 +10,14 @@ import (
 	"github.com/volleysql/volley/vector/kernel"
 )
 
-// pattern is a compiled regular expression.
+// pattern is a compiled regular expression. It belongs to one goroutine.
 type pattern struct {
 	*regexp.Regexp
 	// needed are pieces of text that every match holds. Looking for them is far cheaper than matching.
 	needed []string
 	// plain is set if holding needed[0] is all that the expression asks.
-	plain bool
+	plain     bool
+	automaton *automaton
 }
 
 func compilePattern(text string) (p pattern, err error) {
@@ -29,6 +30,10 @@ func compilePattern(text string) (p pattern, err error) {
 				`or [\\]%[2]c to match a backslash and a letter`, quoted(text), text[i+1])
 		}
 	}
+	return compileRE2(text)
+}
+
+func compileRE2(text string) (p pattern, err error) {
 	if p.Regexp, err = regexp.Compile(text); err != nil {
 		if cause, ok := errors.AsType[*syntax.Error](err); ok {
 			return p, badArgument("the pattern %s is not an RE2 regular expression: %s at %s", quoted(text), cause.Code, quoted(cause.Expr))
@@ -39,7 +44,11 @@ func compilePattern(text string) (p pattern, err error) {
 	if err != nil {
 		return p, err
 	}
-	p.needed = neededText(tree)
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return p, err
+	}
+	p.needed, p.automaton = neededText(tree), newAutomaton(program)
 	p.plain = tree.Op == syntax.OpLiteral && len(p.needed) == 1
 	return p, nil
 }
@@ -56,19 +65,28 @@ func neededText(tree *syntax.Regexp) (needed []string) {
 	return needed
 }
 
-// mayMatch reports whether s holds the needed pieces, in their order.
-func (p *pattern) mayMatch(s string) bool {
+// screen returns matched or unmatched where it can tell cheaply, and otherwise overflowed.
+func (p *pattern) screen(s string) stateID {
+	rest := s
 	for _, piece := range p.needed {
-		at := kernel.Index(s, piece)
+		at := kernel.Index(rest, piece)
 		if at < 0 {
-			return false
+			return unmatched
 		}
-		s = s[at+len(piece):]
+		rest = rest[at+len(piece):]
 	}
-	return true
+	if p.plain {
+		return matched
+	}
+	return p.automaton.run(s)
 }
 
-func (p *pattern) matches(s string) bool { return p.mayMatch(s) && (p.plain || p.MatchString(s)) }
+func (p *pattern) mayMatch(s string) bool { return p.screen(s) != unmatched }
+
+func (p *pattern) matches(s string) bool {
+	outcome := p.screen(s)
+	return outcome == matched || outcome == overflowed && p.MatchString(s)
+}
 
 // find returns the bounds of each group in the first count matches, or in all if count is negative.
 func (p *pattern) find(s string, count int) [][]int {

@@ -31,6 +31,9 @@ var regexpFunctions = []*Function{
 		takes:   []parameter{textParam, textParam, textParam}, optional: 1,
 		plan: func(args []Arg) (*Overload, error) {
 			return planMatching(args, 2, vector.BoolType, total, matchKernel(func(p *pattern, s string, _ []*vector.Vector, _ int) (int64, error) {
+				if !p.mayMatch(s) {
+					return 0, nil
+				}
 				p.Longest()
 				bounds := p.FindStringIndex(s)
 				return boolInt(bounds != nil && bounds[1]-bounds[0] == len(s)), nil

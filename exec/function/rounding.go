@@ -3,6 +3,7 @@ package function
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/volleysql/volley/vector"
 )
@@ -17,7 +18,14 @@ var roundingFunctions = []*Function{
 		plan: halfAway.plan,
 	},
 	{
-		Name: "truncate", Aliases: []string{"trunc"}, Usage: "x[, digits]",
+		Name: "round_even", Aliases: []string{"bround", "roundbankers"}, Usage: "x[, digits]",
+		Doc:     "Like `round`, but a half goes to the even neighbor.",
+		Example: Example{"round_even(2.345, 2)", "2.34"},
+		takes:   []parameter{numberParam, digitsParam}, optional: 1,
+		plan: halfEven.plan,
+	},
+	{
+		Name: "truncate", Usage: "x[, digits]",
 		Doc:     "Like `round`, but toward zero.",
 		Example: Example{"truncate(-2.349, 2)", "-2.34"},
 		takes:   []parameter{numberParam, digitsParam}, optional: 1,
@@ -39,7 +47,7 @@ var roundingFunctions = []*Function{
 	},
 }
 
-var roundToWhole = [...]func(float64) float64{halfAway: math.Round, towardZero: math.Trunc, down: math.Floor, up: math.Ceil}
+var roundToWhole = [...]func(float64) float64{halfAway: math.Round, towardZero: math.Trunc, down: math.Floor, up: math.Ceil, halfEven: math.RoundToEven}
 
 // maxDigits is beyond the digits of any number, on either side of the point.
 const maxDigits = 400
@@ -119,7 +127,7 @@ func (r rounding) toDigits(t vector.Type, digits int, result vector.Type) scalin
 	return s
 }
 
-// roundFloat rounds the digits that f prints as, half away from zero or toward it.
+// roundFloat rounds the digits that f prints as, to the nearest or toward zero.
 func (r rounding) roundFloat(f float64, width, digits int) (float64, error) {
 	if f == 0 || !isFinite(f) {
 		return f, nil
@@ -138,7 +146,9 @@ func (r rounding) roundFloat(f float64, width, digits int) (float64, error) {
 	n, _ := scanNumeral(strconv.FormatFloat(f, 'e', -1, width))
 	digits = min(digits, len(n.fraction)-n.exponent)
 	count, left, _ := n.magnitude(digits)
-	if r == halfAway && left == halfOrMore {
+	// The shortest digits end in no zero, so a half is a 5 that is the last of them.
+	tie := digits == len(n.fraction)-n.exponent-1 && strings.HasSuffix(n.whole+n.fraction, "5")
+	if left == halfOrMore && (r == halfAway || r == halfEven && (!tie || count.Lo&1 == 1)) {
 		count = count.Add(one)
 	}
 	rounded, err := strconv.ParseFloat(count.String()+"e"+strconv.Itoa(-digits), 64)

@@ -27,6 +27,7 @@ const (
 	towardZero
 	down
 	up
+	halfEven
 )
 
 // divide returns x/divisor, for a positive divisor.
@@ -37,6 +38,9 @@ func (r rounding) divide(x, divisor vector.Int128) vector.Int128 {
 	switch r {
 	case halfAway:
 		away = left.Compare(divisor.Sub(left)) >= 0
+	case halfEven:
+		order := left.Compare(divisor.Sub(left))
+		away = order > 0 || order == 0 && quo.Lo&1 == 1
 	case down, up:
 		away = left != vector.Int128{} && negative == (r == down)
 	case towardZero:
@@ -61,6 +65,11 @@ func (r rounding) divideAll(dst, src []int64, divisor int64) {
 		negative = uint64(divisor - 1)
 	case up:
 		positive = uint64(divisor - 1)
+	case halfEven:
+		for i, x := range src {
+			dst[i] = r.divide(vector.Wide(x), vector.Wide(divisor)).Int64()
+		}
+		return
 	case towardZero:
 	}
 	dst = dst[:len(src)]

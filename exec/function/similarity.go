@@ -1,8 +1,10 @@
 package function
 
 import (
+	"math/bits"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/volleysql/volley/vector"
 )
@@ -115,7 +117,20 @@ func (p *textPair) jaro() (float64, error) {
 	}
 	// The matched characters of a go after the marks for b, in their order.
 	taken, reach := scratch[:len(p.b)], max(max(len(p.a), len(p.b))/2-1, 0)
+	// In a short b, free has the positions at which each ASCII character is still unmatched.
+	var free [utf8.RuneSelf]uint64
+	for j, y := range p.b[:min(len(p.b), 64)] {
+		if y < utf8.RuneSelf {
+			free[y] |= 1 << j
+		}
+	}
 	for i, x := range p.a {
+		if x < utf8.RuneSelf && len(p.b) <= 64 {
+			if j := bits.TrailingZeros64(free[x] &^ (1<<max(i-reach, 0) - 1)); j < len(p.b) && j <= i+reach {
+				free[x], taken[j], p.scratch = free[x]&^(1<<j), 1, append(p.scratch, x)
+			}
+			continue
+		}
 		for j := max(i-reach, 0); j < min(i+reach+1, len(p.b)); j++ {
 			if taken[j] == 0 && p.b[j] == x {
 				taken[j], p.scratch = 1, append(p.scratch, x)

@@ -110,7 +110,7 @@ func planSpan(name string, count func(unit span, start, end reading) int64) plan
 		if err != nil {
 			return nil, err
 		}
-		t, err := CommonType([]Arg{{Type: args[1].Type}, {Type: args[2].Type}})
+		t, err := commonOfEnds(args[1], args[2])
 		if err != nil {
 			return nil, err
 		}
@@ -121,6 +121,17 @@ func planSpan(name string, count func(unit span, start, end reading) int64) plan
 		overload.Params = []vector.Type{vector.TextType, t, t}
 		return overload, nil
 	}
+}
+
+// commonOfEnds returns the type for both ends of a span. A NULL, which has been taken for a DATE, suits a TIME too.
+func commonOfEnds(a, b Arg) (vector.Type, error) {
+	switch {
+	case a.Constant != nil && a.Constant.Null:
+		return b.Type, nil
+	case b.Constant != nil && b.Constant.Null:
+		return a.Type, nil
+	}
+	return CommonType([]Arg{a, b})
 }
 
 // wholeOf drops from a count of units the last one, if rest shows that it is incomplete.

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode"
@@ -130,6 +131,13 @@ func (c letterCase) append(dst []byte, s string) []byte {
 	}
 	dst = append(dst, s...)
 	added := dst[len(dst)-len(s):]
+	// Adding sets the high bit of a byte that has reached the first letter, or passed the last.
+	const ones = 0x0101010101010101
+	reach, pass := uint64(0x80-c.first)*ones, uint64(0x80-c.first-26)*ones
+	for ; len(added) >= 8; added = added[8:] {
+		word := binary.LittleEndian.Uint64(added)
+		binary.LittleEndian.PutUint64(added, word^((word+reach)&^(word+pass)&(0x80*ones))>>2)
+	}
 	for i, b := range added {
 		added[i] = b ^ byte(boolInt(b-c.first < 26))*('a'-'A')
 	}
@@ -137,6 +145,11 @@ func (c letterCase) append(dst []byte, s string) []byte {
 }
 
 func appendReversed(dst []byte, s string) []byte {
+	if isASCII(s) {
+		dst = append(dst, s...)
+		slices.Reverse(dst[len(dst)-len(s):])
+		return dst
+	}
 	for s != "" {
 		_, size := utf8.DecodeLastRuneInString(s)
 		dst, s = append(dst, s[len(s)-size:]...), s[:len(s)-size]
@@ -166,9 +179,10 @@ func appendRepeated(dst []byte, s string, count int64) ([]byte, error) {
 	if err := checkRoom(count, len(s)); err != nil || s == "" || count <= 0 {
 		return dst, err
 	}
-	dst = slices.Grow(dst, int(count)*len(s))
-	for range count {
-		dst = append(dst, s...)
+	start, size := len(dst), int(count)*len(s)
+	dst = slices.Grow(dst, size)[:start+size]
+	for done := copy(dst[start:], s); done < size; {
+		done += copy(dst[start+done:], dst[start:start+done])
 	}
 	return dst, nil
 }

@@ -13,6 +13,8 @@ var functionTriggers = []trigger{
 	{"TRIM POSITION", lowerCommaForm},
 	{"DIV FIRST LAST MODE HASH LIST RANGE CHAR INSERT TRUNCATE WEEK TIMESTAMP UNICODE SPLIT CARDINALITY", quoteFunction},
 	{"TIMESTAMPDIFF DATE_DIFF GET_FORMAT", lowerUnitArgument},
+	{"ARRAY", quoteArrayCall},
+	{"DATEADD", lowerSparkDateAdd},
 	{"OVERLAY", lowerOverlay},
 	{"TIME_BUCKET", lowerBucketWidth},
 }
@@ -48,5 +50,29 @@ func lowerBucketWidth(l *lowering, i int) {
 		l.replaceRange(i+2, i+5, "'"+strings.Trim(l.text(i+3), "'")+" "+l.text(i+4)+"'")
 	} else {
 		l.replace(i+2, "")
+	}
+}
+
+// quoteArrayCall leaves ARRAY(SELECT ...) alone, which is not a list of one subquery's value.
+func quoteArrayCall(l *lowering, i int) {
+	if !l.items.is(i+2, "SELECT", "WITH") {
+		quoteFunction(l, i)
+	}
+}
+
+// lowerSparkDateAdd reads DATEADD(unit, count, date) as TIMESTAMPADD, and any other as ADDDATE.
+func lowerSparkDateAdd(l *lowering, i int) {
+	s := l.items
+	if !s.is(i+1, "(") || !s.wantsOperand(i) {
+		return
+	}
+	commas := 0
+	for at := i + 2; at < int(s[i+1].partner); at = s.after(at) {
+		if s.is(at, ",") {
+			commas++
+		}
+	}
+	if l.replace(i, "ADDDATE"); commas == 2 {
+		l.replace(i, "TIMESTAMPADD")
 	}
 }

@@ -94,5 +94,5 @@ func lowerIntervalText(l *lowering, i int) {
 	l.replaceRange(i, i+2, strings.Join(parts, " "+l.items.at(i-1).key+" "))
 }
 
-// isCompoundUnit recognizes MySQL's DAY_HOUR and its kin, which the binder refuses by name.
+// isCompoundUnit recognizes MySQL's DAY_HOUR and its kin.
 func isCompoundUnit(key string) bool { return reserved[key] && strings.Contains(key, "_") }

@@ -115,7 +115,7 @@ func (c *checker) children(closer byte, depth int) bool {
 
 func (c *checker) quoted() bool {
 	s := c.text
-	for at := c.at + 1; at < len(s) && s[at] >= ' '; at++ {
+	for at := plainEnd(s, c.at+1); at < len(s) && s[at] >= ' '; at = plainEnd(s, at+1) {
 		switch s[at] {
 		case '"':
 			c.at = at + 1

@@ -49,7 +49,7 @@ func isSpace(b byte) bool { return b <= ' ' && (b == ' ' || b == '\n' || b == '\
 
 // stringEnd returns the position after the string that opens at s[at].
 func stringEnd(s string, at int) int {
-	for at++; at < len(s); at++ {
+	for at = plainEnd(s, at+1); at < len(s); at = plainEnd(s, at+1) {
 		switch s[at] {
 		case '"':
 			return at + 1

@@ -1,6 +1,8 @@
 package jsontext
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -12,16 +14,32 @@ const (
 	escapedBytes  = "\"\\/\b\f\n\r\t"
 )
 
+// plainEnd returns the position of the first byte from at on that a JSON string must escape, or len(s).
+func plainEnd(s string, at int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; at+8 <= len(s); at += 8 {
+		word := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
+		// Subtracting borrows from a byte that is zero, or below a space.
+		if found := (((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | (word - ' '*ones)) &^ word & highs; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	for at < len(s) && s[at] >= ' ' && s[at] != '"' && s[at] != '\\' {
+		at++
+	}
+	return at
+}
+
+// IsPlain reports whether text needs no escapes within a JSON string.
+func IsPlain(text string) bool { return plainEnd(text, 0) == len(text) }
+
 // AppendQuoted appends text as a JSON string.
 func AppendQuoted(dst []byte, text string) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	start := 0
-	for i := range len(text) {
+	for i := plainEnd(text, 0); i < len(text); i = plainEnd(text, start) {
 		b := text[i]
-		if b >= ' ' && b != '"' && b != '\\' {
-			continue
-		}
 		dst, start = append(append(dst, text[start:i]...), '\\'), i+1
 		if at := strings.IndexByte(escapedBytes, b); at >= 0 {
 			dst = append(dst, escapeLetters[at])
@@ -39,7 +57,7 @@ func Unquote(value string) string {
 		return value
 	}
 	s := value[1 : len(value)-1]
-	if strings.IndexByte(s, '\\') < 0 {
+	if IsPlain(s) {
 		return s
 	}
 	text := make([]byte, 0, len(s))

@@ -196,6 +196,8 @@ type infoIDs []uint32
 func (ids infoIDs) GetInfo() []uint32 { return ids }
 
 // DoGetSqlInfo implements flightsql.Server. It leaves out what it does not know, where the library would fail.
+//
+//nolint:revive // the interface spells it so
 func (s *service) DoGetSqlInfo(ctx context.Context, request flightsql.GetSqlInfo) (*arrow.Schema, chunks, error) {
 	all := serverInfo()
 	known := slices.DeleteFunc(slices.Clone(request.GetInfo()), func(id uint32) bool { return all[flightsql.SqlInfo(id)] == nil })

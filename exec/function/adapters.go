@@ -121,17 +121,25 @@ func eachRow[R scalar](out *vector.Buffer, args []*vector.Vector, n int, row fun
 
 // eachText is eachRow for a function that appends its result to dst.
 func eachText(out *vector.Buffer, args []*vector.Vector, n int, row func(dst []byte, i int) ([]byte, error)) (*vector.Vector, error) {
-	out.Bytes = out.Bytes[:0]
-	return eachRow(out, args, n, func(i int) (string, error) {
-		start := len(out.Bytes)
-		grown, err := row(out.Bytes, i)
-		if err != nil {
-			return "", err
+	valid, results, text := allValid(out, args, n), out.Strings(n), out.Bytes[:0]
+	for i := range results {
+		if results[i] = ""; !isValid(valid, i) {
+			continue
 		}
-		// If append moved the bytes, earlier rows keep the old array alive.
-		out.Bytes = grown
-		return vector.View(grown[start:]), nil
-	})
+		switch grown, err := row(text, i); {
+		case err == nil: // if append moved the bytes, earlier rows keep the old array alive
+			results[i], text = vector.View(grown[len(text):]), grown
+		case !errors.Is(err, errNull):
+			return nil, err
+		default:
+			if valid == nil {
+				valid = out.Mask.Full(n)
+			}
+			valid.Clear(i)
+		}
+	}
+	out.Bytes = text
+	return emit(out, vector.OfStrings(results), valid), nil
 }
 
 // These bound what a function that lengthens text computes, for one row and for one batch.
@@ -142,7 +150,7 @@ const (
 
 // checkRoom refuses a value of count pieces of the given size, if that is too long.
 func checkRoom(count int64, size int) error {
-	if size > 0 && count > maxValueText/int64(size) {
+	if size > 0 && (count > maxValueText || count*int64(size) > maxValueText) && count > 0 {
 		return sqlerr.New(sqlerr.TooLong, "a computed value would exceed %d MB", maxValueText>>20)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -206,6 +207,10 @@ func (c cast) fromText() Kernel {
 }
 
 func (c cast) toText(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	if c.from.IsInteger() && args[0].Form == vector.I64 {
+		values := ints(args[0])
+		return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) { return strconv.AppendInt(dst, values[i], 10), nil })
+	}
 	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 		return c.from.AppendFormat(dst, args[0].Value(i)), nil
 	})

@@ -169,7 +169,10 @@ func addUnits(t vector.Type, ticks int64, units string) Kernel {
 
 func addMonths(days, count int64) int64 {
 	year, month, day := civil(days)
-	return firstOfMonth(year, month+count) + min(day, daysInMonth(year, month+count)) - 1
+	if day > 28 {
+		day = min(day, daysInMonth(year, month+count))
+	}
+	return firstOfMonth(year, month+count) + day - 1
 }
 
 // moveDate changes the date by a count of units, and keeps the time on the wall.

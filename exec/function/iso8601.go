@@ -14,7 +14,9 @@ type isoReader struct {
 }
 
 func (r *isoReader) skip(prefix string) (found bool) {
-	r.rest, found = strings.CutPrefix(r.rest, prefix)
+	if found = r.rest != "" && r.rest[0] == prefix[0] && (len(prefix) == 1 || strings.HasPrefix(r.rest, prefix)); found {
+		r.rest = r.rest[len(prefix):]
+	}
 	return found
 }
 
@@ -22,12 +24,12 @@ func (r *isoReader) require(ok bool) { r.failed = r.failed || !ok }
 
 // number reads from fewest to most digits, whose value must lie from lo to hi.
 func (r *isoReader) number(fewest, most int, lo, hi int64) (value int64) {
-	digits, _ := cutDigits(r.rest[:min(most, len(r.rest))])
-	for i := range len(digits) {
-		value = value*10 + int64(digits[i]-'0')
+	rest, count := r.rest, 0
+	for ; count < most && count < len(rest) && rest[count]-'0' <= 9; count++ {
+		value = value*10 + int64(rest[count]-'0')
 	}
-	r.rest = r.rest[len(digits):]
-	r.require(len(digits) >= fewest && lo <= value && value <= hi)
+	r.rest = rest[count:]
+	r.require(count >= fewest && lo <= value && value <= hi)
 	return value
 }
 

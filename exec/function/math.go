@@ -28,10 +28,7 @@ var mathFunctions = []*Function{
 		Example: Example{"power(2, 10)", "1024"},
 		takes:   []parameter{floatParam, floatParam},
 		plan: always(vector.DoubleType, fallible, binaryKernel(func(x, y float64) (float64, error) {
-			result := x * x
-			if y != 2 {
-				result = math.Pow(x, y)
-			}
+			result := power(x, y)
 			if !isFinite(result) && isFinite(x) && isFinite(y) {
 				return 0, outOfRange(fmt.Sprintf("power(%v, %v)", x, y), vector.DoubleType)
 			}
@@ -162,8 +159,27 @@ var mathFunctions = []*Function{
 	},
 }
 
+// power takes short cuts to what math.Pow gives.
+func power(x, y float64) float64 {
+	switch {
+	case y == 2:
+		return x * x
+	case x > 0 && isFinite(x) && 0 < y && y < 0.5:
+		return math.Exp(y * math.Log(x))
+	}
+	return math.Pow(x, y)
+}
+
 func planLogarithm(log func(float64) float64) planner {
-	return always(vector.DoubleType, fallible, unaryKernel(func(x float64) (float64, error) { return log(x), checkLogarithm(x) }))
+	return always(vector.DoubleType, fallible, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		results := out.Floats(n)
+		for i, x := range floats(args[0])[:len(results)] {
+			if results[i] = log(x); x <= 0 && isValid(args[0].Valid, i) {
+				return nil, checkLogarithm(x)
+			}
+		}
+		return emit(out, vector.OfFloats(results), args[0].Valid), nil
+	})
 }
 
 func checkLogarithm(x float64) error {

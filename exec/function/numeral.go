@@ -143,7 +143,29 @@ func floatWidth(t vector.Type) int {
 	return 64
 }
 
+// plainFloat reads digits with at most a point, if they are so few that one division rounds them rightly.
+func plainFloat(text string) (float64, bool) {
+	var x int64
+	point := -1
+	for i := range len(text) {
+		if digit := text[i] - '0'; digit <= 9 {
+			x = x*10 + int64(digit)
+		} else if text[i] != '.' || point >= 0 {
+			return 0, false
+		} else {
+			point = i
+		}
+	}
+	if point < 0 {
+		return float64(x), text != "" && len(text) <= 18
+	}
+	return float64(x) / math.Pow10(len(text)-1-point), len(text) > 1 && len(text) <= 16
+}
+
 func parseFloat(text string, width int) (float64, error) {
+	if f, ok := plainFloat(text); ok && width == 64 {
+		return f, nil
+	}
 	f, err := strconv.ParseFloat(strings.TrimSpace(text), width)
 	switch {
 	case errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(text, "xX_"): // Go's own spellings

@@ -16,8 +16,12 @@ type pattern struct {
 	// needed are pieces of text that every match holds. Looking for them is far cheaper than matching.
 	needed []string
 	// plain is set if holding needed[0] is all that the expression asks.
-	plain     bool
-	automaton *automaton
+	plain       bool
+	automaton   *automaton
+	backtracker *backtracker
+	// bounds and found are room for the result of find.
+	bounds []int
+	found  [][]int
 }
 
 func compilePattern(text string) (p pattern, err error) {
@@ -89,11 +93,27 @@ func (p *pattern) matches(s string) bool {
 }
 
 // find returns the bounds of each group in the first count matches, or in all if count is negative.
+// They last until the next call.
 func (p *pattern) find(s string, count int) [][]int {
-	if !p.mayMatch(s) {
-		return nil
+	const longestProgram = 1000 // the backtracker has a table for each instruction
+	if p.backtracker == nil && len(p.automaton.program.Inst) <= longestProgram {
+		p.backtracker = newBacktracker(p.automaton.program)
 	}
-	return p.FindAllStringSubmatchIndex(s, count)
+	width, ok := 2*p.NumSubexp()+2, false
+	if p.backtracker != nil {
+		p.bounds, ok = p.backtracker.appendMatches(p.bounds[:0], s, width, count)
+	}
+	switch {
+	case ok:
+		p.found = p.found[:0]
+		for at := 0; at < len(p.bounds); at += width {
+			p.found = append(p.found, p.bounds[at:at+width])
+		}
+		return p.found
+	case p.mayMatch(s):
+		return p.FindAllStringSubmatchIndex(s, count)
+	}
+	return nil
 }
 
 // flagPrefix turns MySQL's match type into RE2's flags.

@@ -2,6 +2,7 @@ package function
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -14,12 +15,17 @@ func drawText(random *rand.Rand, pieces []string, most int) (text string) {
 }
 
 func TestMatchingAgreesWithPackageRegexp(t *testing.T) {
-	pieces := strings.Fields(`a b ab é K . \w \W \s [a-c] [^a] \pL ^ $ \b \B \A \z * + ? *? {2} {0,2} | ( ) (a|b) (?i) (?m) (?s) \n a[ab]{12}$`)
+	pieces := strings.Fields(`a b ab é K . \w \W \s [a-c] [^a] \pL ^ $ \b \B \A \z * + ? *? {2} {0,2} | ( ) (a|b) (a*) (|b) (.+) (\w*?) [^b]* (?i) (?m) (?s) \n a[ab]{12}$`)
 	letters := []string{"a", "a", "b", "b", "c", "A", "é", "É", "k", "\u212a", " ", "\n", "日"}
 	random, overflows := rand.New(rand.NewPCG(1, 1)), 0
 	check := func(p *pattern, text string) {
 		if got, want := p.matches(text), p.MatchString(text); got != want {
 			t.Fatalf("matching %q with %q gave %v", text, p.String(), got)
+		}
+		for _, count := range []int{-1, 2} {
+			if got, want := p.find(text, count), p.FindAllStringSubmatchIndex(text, count); !slices.EqualFunc(got, want, slices.Equal) {
+				t.Fatalf("finding %q in %q gave %v, want %v", p.String(), text, got, want)
+			}
 		}
 	}
 	for range 4000 {
@@ -28,6 +34,8 @@ func TestMatchingAgreesWithPackageRegexp(t *testing.T) {
 			check(&p, drawText(random, letters, 8))
 		}
 	}
+	explosive, _ := compilePattern("(a+)+b")
+	check(&explosive, strings.Repeat("a", 60)+" b")
 	p, _ := compilePattern("a[ab]{12}$")
 	for range 300 {
 		text := drawText(random, []string{"a", "b"}, 40)

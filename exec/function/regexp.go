@@ -53,10 +53,10 @@ var regexpFunctions = []*Function{
 			}
 			return planMatching(args, 3, vector.TextType, traits, matchKernel(func(p *pattern, s string, args []*vector.Vector, i int) (string, error) {
 				group, err := p.group(optionalAt(args, 2, i, int64(0)), len(args) > 2)
-				if err != nil || !p.mayMatch(s) {
-					return "", err
+				if found := p.find(s, 1); err == nil && len(found) > 0 {
+					return groupText(s, found[0], group), nil
 				}
-				return groupText(s, p.FindStringSubmatchIndex(s), group), nil
+				return "", err
 			}))
 		},
 	},
@@ -174,7 +174,7 @@ func (p *pattern) group(number int64, given bool) (int, error) {
 }
 
 func groupText(s string, bounds []int, group int) string {
-	if bounds == nil || bounds[2*group] < 0 {
+	if bounds[2*group] < 0 {
 		return ""
 	}
 	return s[bounds[2*group]:bounds[2*group+1]]

@@ -105,11 +105,15 @@ var substringFunctions = []*Function{
 
 func isASCII(s string) bool {
 	var seen uint64
-	for ; len(s) >= 8; s = s[8:] {
-		seen |= binary.LittleEndian.Uint64([]byte(s[:8]))
+	if len(s) < 8 {
+		for i := range len(s) {
+			seen |= uint64(s[i])
+		}
+		return seen < utf8.RuneSelf
 	}
-	for i := range len(s) {
-		seen |= uint64(s[i])
+	// The last word may overlap the one before.
+	for seen = binary.LittleEndian.Uint64([]byte(s[len(s)-8:])); len(s) > 8; s = s[8:] {
+		seen |= binary.LittleEndian.Uint64([]byte(s[:8]))
 	}
 	return seen&0x8080808080808080 == 0
 }

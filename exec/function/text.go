@@ -134,9 +134,13 @@ func (c letterCase) append(dst []byte, s string) []byte {
 	// Adding sets the high bit of a byte that has reached the first letter, or passed the last.
 	const ones = 0x0101010101010101
 	reach, pass := uint64(0x80-c.first)*ones, uint64(0x80-c.first-26)*ones
-	for ; len(added) >= 8; added = added[8:] {
-		word := binary.LittleEndian.Uint64(added)
-		binary.LittleEndian.PutUint64(added, word^((word+reach)&^(word+pass)&(0x80*ones))>>2)
+	if len(s) >= 8 {
+		for next := 0; next < len(s); next += 8 {
+			at := min(next, len(s)-8) // the last word may overlap the one before
+			word := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
+			binary.LittleEndian.PutUint64(added[at:], word^((word+reach)&^(word+pass)&(0x80*ones))>>2)
+		}
+		return dst
 	}
 	for i, b := range added {
 		added[i] = b ^ byte(boolInt(b-c.first < 26))*('a'-'A')

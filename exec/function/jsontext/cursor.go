@@ -126,12 +126,12 @@ func (c *Cursor) Next() bool {
 	if c.keyed {
 		end := stringEnd(s, 0)
 		c.Key = s[:end]
-		if s = skipSpace(strings.TrimPrefix(skipSpace(s[end:]), ":")); s == "" {
+		if s = skipSpace(pastByte(s[end:], ':')); s == "" {
 			return false
 		}
 	}
 	end := valueEnd(s)
-	c.Value, c.rest = s[:end], strings.TrimPrefix(skipSpace(s[end:]), ",")
+	c.Value, c.rest = s[:end], pastByte(s[end:], ',')
 	return true
 }
 
@@ -144,28 +144,58 @@ func (c Cursor) Count() (n int64) {
 }
 
 // Member returns the first member of an object that has the given name.
-func Member(object, name string) (value string, ok bool) {
-	for c := Members(object); c.Next(); {
-		// An escape only makes a name longer.
-		if len(c.Key) >= len(name)+2 && Unquote(c.Key) == name {
-			return c.Value, true
-		}
-	}
-	return "", false
-}
+func Member(object, name string) (value string, ok bool) { return firstValue(seekMember(object, name)) }
 
 // Element returns the element of an array at an index from 0, or from -1 at the end.
 func Element(array string, index int64) (value string, ok bool) {
+	return firstValue(seekElement(array, index))
+}
+
+func firstValue(s string) (string, bool) {
+	if s == "" {
+		return "", false
+	}
+	return s[:valueEnd(s)], true
+}
+
+// seekMember returns the text from the start of a member's value on, or "". So a path is
+// followed without reading to the end of each value on the way.
+func seekMember(object, name string) string {
+	for s := skipSpace(Members(object).rest); s != "" && s[0] == '"'; s = skipSpace(pastByte(s[valueEnd(s):], ',')) {
+		end := plainEnd(s, 1)
+		key := s[1:end]
+		if end++; end > len(s) || s[end-1] != '"' {
+			end = stringEnd(s, 0)
+			key = Unquote(s[:end])
+		}
+		if s = skipSpace(pastByte(s[end:], ':')); key == name || s == "" {
+			return s
+		}
+	}
+	return ""
+}
+
+// seekElement is seekMember for an array.
+func seekElement(array string, index int64) string {
 	c := Elements(array)
 	if index < 0 {
 		index += c.Count()
 	}
-	for ; index >= 0 && c.Next(); index-- {
-		if index == 0 {
-			return c.Value, true
-		}
+	for index > 0 && c.Next() {
+		index--
 	}
-	return "", false
+	if s := skipSpace(c.rest); index == 0 && s != "" && s[0] != ']' {
+		return s
+	}
+	return ""
+}
+
+// pastByte skips spaces, and then b if it is next.
+func pastByte(s string, b byte) string {
+	if s = skipSpace(s); s != "" && s[0] == b {
+		return s[1:]
+	}
+	return s
 }
 
 // Depth returns how deeply a value nests. That is 1 for a scalar, or for an empty array or object.

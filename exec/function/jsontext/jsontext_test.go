@@ -52,6 +52,7 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 		// Malformed text must be harmless too.
 		got, compact := rebuild(strings.TrimSpace(text)), string(jsontext.AppendCompact(nil, text))
 		_ = path.Each(text, func(string) {})
+		jsontext.Member(text, "c")
 
 		spaced, err := jsontext.Check(text)
 		if (err == nil) != json.Valid([]byte(text)) {
@@ -67,6 +68,12 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 		decoder.UseNumber()
 		if decoder.Decode(&want) != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%q was read as %v, want %v", text, got, want)
+		}
+		members, _ := want.(map[string]any)
+		if member, found := jsontext.Member(text, "b"); len(members) == 1 && strings.Count(text, `"b"`) == 1 {
+			if wantMember, has := members["b"]; found != has || !reflect.DeepEqual(rebuild(member), wantMember) {
+				t.Fatalf("the member b of %q was %q", text, member)
+			}
 		}
 		if json.Compact(&wantCompact, []byte(text)) != nil || compact != wantCompact.String() || spaced != (compact != text) {
 			t.Fatalf("%q was compacted to %q, want %q", text, compact, wantCompact.String())

@@ -106,20 +106,18 @@ func parseIndex(text string) (int64, bool) {
 
 // Find returns the part of value that a path without Many leads to.
 func (p *Path) Find(value string) (part string, ok bool) {
+	value = skipSpace(value)
 	for i := range p.steps {
 		switch s := &p.steps[i]; {
 		case s.kind == byName:
-			value, ok = Member(value, s.name)
+			value = seekMember(value, s.name)
 		case KindOf(value) == Array:
-			value, ok = Element(value, s.first)
-		default: // anything else counts as an array of itself
-			ok = s.first == 0 || s.first == -1
-		}
-		if !ok {
+			value = seekElement(value, s.first)
+		case s.first != 0 && s.first != -1: // anything else counts as an array of itself
 			return "", false
 		}
 	}
-	return value, true
+	return firstValue(value)
 }
 
 // Each visits the parts of value that the path leads to.

@@ -32,7 +32,7 @@ func (s *snapshot) bindAndLock(statement *sql.Statement, params []*expr.Expr) (c
 func (s *snapshot) lock(command sql.Command, changed []storage.Name) (anyMoved bool, _ error) {
 	insert, ok := command.(*sql.Insert)
 	// Transactions that only append need not wait for one another.
-	appends := ok && insert.OnDuplicate == sql.FailOnDuplicate && !(s.ownsTx && s.conn.autocommit)
+	appends := ok && insert.OnDuplicate == sql.FailOnDuplicate && (!s.ownsTx || !s.conn.autocommit)
 	for _, name := range changed {
 		if isInformationSchema(name.Database) {
 			return false, sqlerr.New(sqlerr.ReadOnly, "%s cannot be changed", informationSchema)

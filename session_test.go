@@ -66,9 +66,11 @@ func TestShowCreateMakesTheSameTable(t *testing.T) {
 		"  `d` decimal(9,2) DEFAULT -1.5,\n" +
 		"  PRIMARY KEY (`id`),\n  UNIQUE KEY `s` (`s`,`d`),\n  KEY `when` (`at`)\n" +
 		") ENGINE=InnoDB AUTO_INCREMENT=7 DEFAULT CHARSET=utf8mb4"
-	db := open(t, Config{})
+	db := open(t, Config{}).another()
 	db.do(create + "; CREATE VIEW v (n) AS SELECT 1")
-	db.expect(`SHOW CREATE TABLE "my t"`, "my t|"+create)
+	db.expect(`SHOW CREATE TABLE "my t"`, "my t|"+strings.ReplaceAll(create, "`", `"`))
+	db.do("SET sql_mode = ''")
+	db.expect("SHOW CREATE TABLE `my t`", "my t|"+create)
 	db.expect("SHOW CREATE TABLE v", "v|CREATE VIEW `v` (`n`) AS SELECT 1|utf8mb4|utf8mb4_bin")
 	db.expect("SHOW INDEX FROM `my t` WHERE Key_name = 'when'", "my t|1|when|1|at|NULL|NULL|NULL|NULL||HASH|||YES|NULL")
 }

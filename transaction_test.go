@@ -248,6 +248,15 @@ func TestKeysAndChangesAcrossLargeChunks(t *testing.T) {
 	}
 }
 
+func TestChangingATableThatHasSpilled(t *testing.T) {
+	db := open(t, Config{MemoryLimit: 32 << 20, TempDir: t.TempDir()})
+	db.addNumbers("numbers", 4, 50_000)
+	db.do("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT, s TEXT); INSERT INTO t (n, s) SELECT n, repeat('x', 200) || n FROM numbers")
+	db.do("UPDATE t SET s = 'y' WHERE n % 50000 = 7; DELETE FROM t WHERE n % 50000 = 8; REPLACE INTO t VALUES (200000, 0, 'y')")
+	db.expectError("INSERT INTO t (id) VALUES (199999)", sqlerr.DuplicateKey)
+	db.expect("CREATE TABLE few AS SELECT s FROM t LIMIT 5; SELECT count(*), count_if(s = 'y'), (SELECT count(s) FROM few) FROM t", "199996|5|5")
+}
+
 func TestKillQueryAndTimeLimit(t *testing.T) {
 	db := open(t, Config{})
 	db.addNumbers("t", 1, 100_000)

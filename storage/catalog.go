@@ -88,10 +88,10 @@ type Catalog struct {
 	locks   lockTable
 	// publishing is held while the next state is made, so that readers in memory never wait for it.
 	publishing sync.Mutex
+	closed     bool
 
 	mu     sync.RWMutex
 	state  *state
-	closed bool
 	chunks map[vector.ChunkID]*heldChunk
 	lastID uint64
 }
@@ -140,16 +140,12 @@ func (c *Catalog) latest() *state {
 	return c.state
 }
 
-// publish takes over next as the newest state, and reports whether the catalog is still open.
-func (c *Catalog) publish(next *state) bool {
+// publish takes over next as the newest state. The caller holds c.publishing.
+func (c *Catalog) publish(next *state) {
 	c.mu.Lock()
-	open := !c.closed
-	if open {
-		c.state, next = next, c.state
-	}
+	c.state, next = next, c.state
 	c.mu.Unlock()
 	next.release()
-	return open
 }
 
 // Close forgets everything. Versions that queries and transactions still hold stay readable.
@@ -157,7 +153,5 @@ func (c *Catalog) Close() {
 	c.publishing.Lock()
 	defer c.publishing.Unlock()
 	c.publish(newState(emptyEntries(), nil))
-	c.mu.Lock()
 	c.closed = true
-	c.mu.Unlock()
 }

@@ -80,16 +80,15 @@ func sequence(from, to int64) (values []int64) {
 	return values
 }
 
-func named(table string) storage.Name {
-	return storage.Name{Database: storage.DefaultDatabase, Table: table}
-}
+// name is that of the one table that the tests use.
+var name = storage.Name{Database: storage.DefaultDatabase, Table: "t"}
 
-// commit runs change in a transaction that has locked a table.
-func (h *harness) commit(table string, change func(*storage.Tx) error) error {
+// commit runs change in a transaction that has locked the table.
+func (h *harness) commit(change func(*storage.Tx) error) error {
 	tx, err := h.Begin()
 	h.ok(err)
 	defer tx.Rollback()
-	_, err = tx.Lock(h.t.Context(), named(table))
+	_, err = tx.Lock(h.t.Context(), name)
 	h.ok(err)
 	if err := change(tx); err != nil {
 		return err
@@ -97,20 +96,20 @@ func (h *harness) commit(table string, change func(*storage.Tx) error) error {
 	return tx.Commit(h.t.Context())
 }
 
-func (h *harness) create(name string, values ...int64) error {
-	table, err := h.NewTable(named(name), numbers, storage.Rules{})
+func (h *harness) create(values ...int64) error {
+	table, err := h.NewTable(name, numbers, storage.Rules{})
 	h.ok(err)
 	defer table.Release()
-	h.ok(h.commit(name, func(tx *storage.Tx) error { tx.PutTable(table); return nil }))
+	h.ok(h.commit(func(tx *storage.Tx) error { tx.PutTable(table); return nil }))
 	return h.add(table, values...)
 }
 
-func (h *harness) drop(name string) error {
-	return h.commit(name, func(tx *storage.Tx) error { tx.Put(named(name), nil); return nil })
+func (h *harness) drop() error {
+	return h.commit(func(tx *storage.Tx) error { tx.Put(name, nil); return nil })
 }
 
 func (h *harness) append(target *storage.Table, chunks ...*vector.Chunk) error {
-	return h.commit(target.Name, func(tx *storage.Tx) error { return tx.Append(h.t.Context(), target.FullName(), chunks) })
+	return h.commit(func(tx *storage.Tx) error { return tx.Append(h.t.Context(), target.FullName(), chunks) })
 }
 
 func (h *harness) add(target *storage.Table, values ...int64) error {
@@ -119,12 +118,12 @@ func (h *harness) add(target *storage.Table, values ...int64) error {
 	return h.append(target, chunk)
 }
 
-func (h *harness) version(name string) *storage.Table {
+func (h *harness) version() *storage.Table {
 	h.t.Helper()
 	tx, err := h.Begin()
 	h.ok(err)
 	defer tx.Rollback()
-	entry, err := tx.Lookup(named(name))
+	entry, err := tx.Lookup(name)
 	h.ok(err)
 	return entry.Table
 }
@@ -153,13 +152,13 @@ func (h *harness) holds(table *storage.Table, want ...int64) {
 
 func TestVersionsOutliveChanges(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t", 1, 2))
-	first := h.version("t")
+	h.ok(h.create(1, 2))
+	first := h.version()
 	h.ok(h.add(first, 3, 4))
 	h.ok(h.add(first, 5)) // any version names the table
-	second := h.version("t")
-	h.ok(h.drop("t"))
-	h.ok(h.create("t", 9))
+	second := h.version()
+	h.ok(h.drop())
+	h.ok(h.create(9))
 	h.freed = nil // the chunk of 3 and 4, which was merged
 
 	stale := first.Chunks[0].Ref
@@ -170,7 +169,7 @@ func TestVersionsOutliveChanges(t *testing.T) {
 	if _, err := stale.Source.ReadColumn(h.budget, 0, numbers[0], vector.Transient); err == nil {
 		t.Error("read a chunk that was freed")
 	}
-	h.holds(h.version("t"), 9)
+	h.holds(h.version(), 9)
 	h.Close()
 	h.holds(second, 1, 2, 3, 4, 5)
 }
@@ -178,8 +177,8 @@ func TestVersionsOutliveChanges(t *testing.T) {
 func TestAppendMergesTheTail(t *testing.T) {
 	h := newHarness(t, storage.Options{})
 	next := int64(vector.ChunkRows / 2)
-	h.ok(h.create("t", sequence(0, next)...))
-	target := h.version("t")
+	h.ok(h.create(sequence(0, next)...))
+	target := h.version()
 	defer target.Release()
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
@@ -187,7 +186,7 @@ func TestAppendMergesTheTail(t *testing.T) {
 		h.ok(h.add(target, sequence(next, next+n)...))
 		next += n
 	}
-	table := h.version("t")
+	table := h.version()
 	if len(table.Chunks) > 12 || table.Chunks[0].Ref.ID != target.Chunks[0].Ref.ID {
 		t.Errorf("%d chunks, of which the large one must be as it was", len(table.Chunks))
 	}
@@ -201,18 +200,18 @@ func TestAppendMergesTheTail(t *testing.T) {
 
 func TestAppendNeedsNoMemoryToMerge(t *testing.T) {
 	h := newHarness(t, storage.Options{Budget: vector.NewBudget(0)})
-	h.ok(h.create("t", 1))
-	target := h.version("t")
+	h.ok(h.create(1))
+	target := h.version()
 	h.ok(h.add(target, 2))
 	h.ok(h.add(target, 3))
 	target.Release()
-	h.holds(h.version("t"), 1, 2, 3)
+	h.holds(h.version(), 1, 2, 3)
 }
 
 func TestAppendIsAllOrNothing(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t", 1))
-	target := h.version("t")
+	h.ok(h.create(1))
+	target := h.version()
 	defer target.Release()
 	good := h.chunkOf(vector.BigIntType, vector.OfUnboundedInts([]int64{2}))
 	null := h.chunkOf(vector.BigIntType, vector.FromValues(vector.BigIntType, []vector.Value{vector.NullValue}))
@@ -226,18 +225,18 @@ func TestAppendIsAllOrNothing(t *testing.T) {
 	for _, chunk := range []*vector.Chunk{good, null, text} {
 		chunk.Release()
 	}
-	h.holds(h.version("t"), 1)
+	h.holds(h.version(), 1)
 }
 
 func TestConcurrentAppendsLoseNothing(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t"))
+	h.ok(h.create())
 	const writers, each = 4, 100
 	var group sync.WaitGroup
 	for w := range int64(writers) {
 		group.Go(func() {
 			for i := range int64(each) {
-				table := h.version("t")
+				table := h.version()
 				if i > 0 && !slices.Contains(h.rows(table), w*each+i-1) {
 					t.Error("a writer does not see its own row")
 				}
@@ -249,7 +248,7 @@ func TestConcurrentAppendsLoseNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
-	table := h.version("t")
+	table := h.version()
 	defer table.Release()
 	if got := slices.Sorted(slices.Values(h.rows(table))); !slices.Equal(got, sequence(0, writers*each)) {
 		t.Errorf("the table has %v", got)
@@ -258,8 +257,8 @@ func TestConcurrentAppendsLoseNothing(t *testing.T) {
 
 func TestDecodedChunksAreFetchedFromTheCatalog(t *testing.T) {
 	h := newHarness(t, storage.Options{})
-	h.ok(h.create("t", 5, 1<<40))
-	table := h.version("t")
+	h.ok(h.create(5, 1<<40))
+	table := h.version()
 	var wire bytes.Buffer
 	var remote storage.Chunk
 	h.ok(gob.NewEncoder(&wire).Encode(table.Chunks[0].Ref))
@@ -274,7 +273,7 @@ func TestDecodedChunksAreFetchedFromTheCatalog(t *testing.T) {
 	h.holds(&storage.Table{Chunks: []*storage.Chunk{&remote}}, 5, 1<<40)
 
 	table.Release()
-	h.ok(h.drop("t"))
+	h.ok(h.drop())
 	if _, err := h.FetchColumn(remote.Ref.ID, 0); err == nil {
 		t.Error("fetched a chunk of a dropped table")
 	}

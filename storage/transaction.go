@@ -330,5 +330,10 @@ func (tx *Tx) Commit(ctx context.Context) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	return tx.catalog.commit(changes)
+	err := tx.catalog.commit(changes)
+	if err != nil {
+		// The store may have kept the changes after all, which the next holders of the locks have to see.
+		_ = tx.catalog.refresh()
+	}
+	return err
 }

@@ -82,7 +82,7 @@ func (s *Store) create() error {
 	started := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == manifestFolder })
 	for _, entry := range entries {
 		if name := entry.Name(); !started && !strings.HasPrefix(name, ".") && name != "lost+found" {
-			return fmt.Errorf("the folder holds %q and no database: name a new or empty folder, or read data files with FROM 'path' or --data", name)
+			return fmt.Errorf("the folder holds %q and no database: name a new or empty folder, or use --data or FROM 'path' for data files", name)
 		}
 	}
 	if s.readOnly {
@@ -183,7 +183,7 @@ func (s *Store) Save(entries []storage.StoredEntry) (release func(), err error) 
 	if s.readOnly {
 		return nil, s.errReadOnly()
 	}
-	version := s.version + 1
+	version := max(s.version, s.newest()) + 1 // a commit that could not be confirmed has used a number
 	if err := s.publish(newManifest(entries), version); err != nil {
 		return nil, err
 	}

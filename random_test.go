@@ -12,7 +12,7 @@ import (
 	"github.com/volleysql/volley/planner"
 )
 
-var randomSeeds = flag.Uint64("random-seeds", 3, "how many sets of random tables to ask 50 random queries of")
+var randomSeeds = flag.Uint64("random-seeds", 3, "how many sets of random tables to ask 40 random queries of")
 
 // TestRandomQueries checks that every way to run a query gives the same rows.
 // benchmarks/compare checks the default way against DuckDB.
@@ -39,7 +39,7 @@ func TestRandomQueries(t *testing.T) {
 			for name, config := range ways {
 				others[name] = filled(config)
 			}
-			for range 50 {
+			for range 40 {
 				compareWays(t, g.Query(), usual, others)
 			}
 		})

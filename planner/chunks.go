@@ -97,8 +97,8 @@ func (l *lowerer) cutEvenly(chunks []*storage.Chunk, parts int) []exec.ScanPart 
 	var done, share int64 // rows so far, and which of the even shares is being filled
 	for _, chunk := range chunks {
 		locations := l.locate(chunk)
-		for start, end := 0, 0; start < chunk.Ref.Rows; start = end {
-			end = chunk.Ref.Rows
+		for start := 0; start < chunk.Ref.Rows; {
+			end := chunk.Ref.Rows
 			now := (done + int64(end)/2) * int64(parts) / total
 			if divisible {
 				now = done * int64(parts) / total
@@ -113,7 +113,7 @@ func (l *lowerer) cutEvenly(chunks []*storage.Chunk, parts int) []exec.ScanPart 
 			}
 			last := &cut[len(cut)-1]
 			last.Pieces, last.Locations = append(last.Pieces, exec.Piece{Chunk: chunk.Ref, Start: start, End: end}), locations
-			done, share = done+int64(end-start), now
+			done, share, start = done+int64(end-start), now, end
 		}
 	}
 	return cut

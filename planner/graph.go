@@ -20,7 +20,8 @@ func (s relSet) within(all relSet) bool { return s&^all == 0 }
 
 func (s relSet) each() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; s != 0 && yield(s.first()); s &= s - 1 {
+		for s != 0 && yield(s.first()) {
+			s &= s - 1
 		}
 	}
 }

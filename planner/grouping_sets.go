@@ -48,7 +48,7 @@ func (r *rewriter) expandGroupingSets(node plan.Node) plan.Node {
 		} else {
 			from = each
 		}
-		exprs := append(keys, expr.Literal(vector.IntType, vector.IntValue(int64(number))))
+		exprs := slices.Concat(keys, []*expr.Expr{expr.Literal(vector.IntType, vector.IntValue(int64(number)))})
 		for _, e := range finish.Exprs[len(n.Keys):] {
 			exprs = append(exprs, substitute(e, each.Results, refs(grouped.Results)))
 		}

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/volleysql/volley/exec"
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/sql/plan"
@@ -21,7 +23,7 @@ func (l *lowerer) lowerGenerator(n plan.Node, d demand) flow {
 	below.filters, _ = partition(d.filters, func(filter keyFilter) bool { return outputs(input).has(filter.column) })
 	in := l.lower(input, below)
 	out := in
-	out.cols, out.rows = append(in.cols[:len(in.cols):len(in.cols)], cols[len(cols)-1]), l.of(n).rows
+	out.cols, out.rows = slices.Concat(in.cols, cols[len(cols)-1:]), l.of(n).rows
 	out.indeterminate = in.indeterminate || !every(args, func(e *expr.Expr) bool { return !e.Volatile() })
 	series, ok := n.(*plan.Series)
 	if !ok {

@@ -82,12 +82,12 @@ func propagatesNull(e *expr.Expr) bool {
 
 // nullWith reports whether e is NULL whenever all of the set's columns are.
 func (s colSet) nullWith(e *expr.Expr) bool {
-	switch {
-	case e.Op == expr.ColumnRef:
+	switch e.Op {
+	case expr.ColumnRef:
 		return s.has(e.Column)
-	case e.Op == expr.In:
+	case expr.In:
 		return s.nullWith(e.Args[0])
-	case e.Op == expr.And || e.Op == expr.Or || e.Op == expr.Coalesce:
+	case expr.And, expr.Or, expr.Coalesce:
 		return every(e.Args, s.nullWith)
 	}
 	return propagatesNull(e) && slices.ContainsFunc(e.Args, s.nullWith)

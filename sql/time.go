@@ -100,9 +100,10 @@ func (s *scope) compoundInterval(at ast.Node, amount *expr.Expr, name string) (*
 	var total vector.Int128
 	for i, field := range fields {
 		size, _ := syntax.UnitNamed(field)
-		if field == "DAY" {
+		switch field {
+		case "DAY":
 			size.Size = vector.SecondsPerDay * 1e6
-		} else if field == "MICROSECOND" { // the digits after a point
+		case "MICROSECOND": // the digits after a point
 			numbers[i] = (numbers[i] + "00000")[:6]
 		}
 		part, _ := s.parsed(at, numbers[i], vector.BigIntType).Value.Int.MulChecked(vector.Wide(size.Size / unit.Size))

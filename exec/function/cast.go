@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -207,9 +206,9 @@ func (c cast) fromText() Kernel {
 }
 
 func (c cast) toText(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	if c.from.IsInteger() && args[0].Form == vector.I64 {
-		values := ints(args[0])
-		return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) { return strconv.AppendInt(dst, values[i], 10), nil })
+	if c.from.IsNumeric() && args[0].Form == vector.I64 && c.from.Scale <= 18 {
+		values, scale := ints(args[0]), int(c.from.Scale)
+		return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) { return appendScaled(dst, values[i], scale), nil })
 	}
 	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 		return c.from.AppendFormat(dst, args[0].Value(i)), nil

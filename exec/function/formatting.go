@@ -93,7 +93,7 @@ func planPrintf(args []Arg) (*Overload, error) {
 		switch {
 		case verb == "s":
 			t = vector.TextType
-		case strings.Contains("dxXo", verb):
+		case strings.ContainsAny(verb, "dxXo"):
 			t = vector.BigIntType
 		case match[1] == "":
 			flags += ".6"

@@ -28,7 +28,7 @@ func QueryBatches(ctx context.Context, c *sql.Conn, query string, args []any, re
 			return err
 		}
 		defer r.Close()
-		return read(&Batches{result: r.result, zone: time.UTC})
+		return read(&Batches{result: r.result, zone: own.zone})
 	})
 }
 

@@ -108,7 +108,7 @@ func (r *joinReader) broadcast() error {
 }
 
 func (r *joinReader) build(keySet func() (*join.KeySet, error)) (err error) {
-	if err := r.table.Build(keySet); err != nil {
+	if err := r.table.Build(keySet, r.task.Yield); err != nil {
 		return err
 	}
 	r.prober, err = join.NewProber(r.arena, &r.Spec, r.table)

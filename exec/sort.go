@@ -2,6 +2,7 @@ package exec
 
 import (
 	"math"
+	"strings"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/exec/join"
@@ -64,6 +65,8 @@ type sortReader struct {
 	// Once Limit rows are known, no row with a prefix above worst, or a first key outside interval, can be among them.
 	worst    uint64
 	interval expr.Interval
+	// worstText replaces worst for text, since long strings often share a prefix.
+	worstText *string
 
 	cols              vector.Batch
 	order, rows       []uint32 // all that were last sorted, and those yet to be returned
@@ -73,17 +76,11 @@ type sortReader struct {
 
 func (r *sortReader) add(batch *vector.Batch) error {
 	if r.worst != math.MaxUint64 {
-		rows, n := r.scratch.Rows(vector.BatchSize), 0
-		for row, prefix := range r.Keys[0].Prefixes(&batch.Cols[r.Keys[0].Column], r.prefixes, r.scratch) {
-			if prefix <= r.worst {
-				rows[n] = uint32(row)
-				n++
-			}
-		}
-		if n == 0 {
+		rows := r.contenders(&batch.Cols[r.Keys[0].Column])
+		if len(rows) == 0 {
 			return nil
 		}
-		batch = r.selector.Select(batch, rows[:n])
+		batch = r.selector.Select(batch, rows)
 	}
 	if err := r.held.Append(batch); err != nil {
 		return err
@@ -95,6 +92,26 @@ func (r *sortReader) add(batch *vector.Batch) error {
 		return r.spillRun()
 	}
 	return nil
+}
+
+// contenders returns the rows whose first key does not rule them out.
+func (r *sortReader) contenders(first *vector.Vector) []uint32 {
+	key, rows := r.Keys[0], r.scratch.Rows(vector.BatchSize)[:0]
+	if r.worstText == nil {
+		for row, prefix := range key.Prefixes(first, r.prefixes, r.scratch) {
+			if prefix <= r.worst {
+				rows = append(rows, uint32(row))
+			}
+		}
+		return rows
+	}
+	valid := r.prefixes.Validity(first)
+	for row, s := range r.prefixes.ReadStrings(first) {
+		if order := strings.Compare(s, *r.worstText); order == 0 || order > 0 == key.Descending || valid != nil && !valid.Get(row) {
+			rows = append(rows, uint32(row))
+		}
+	}
+	return rows
 }
 
 func (r *sortReader) sort() (err error) {
@@ -134,8 +151,11 @@ func (r *sortReader) holdOnly(rows []uint32) error {
 func (r *sortReader) tighten(last vector.Vector) {
 	key := r.Keys[0]
 	r.worst = key.Prefixes(&last, r.prefixes, r.scratch)[0]
+	r.worstText = nil
 	switch value := last.Value(0); {
 	case value.Null:
+	case last.Lane() == vector.TextLane:
+		r.worstText = new(strings.Clone(value.Text))
 	case key.Descending:
 		r.interval.Lo = value.Int.Int64()
 	default:

@@ -18,8 +18,6 @@ type lowerer struct {
 	*estimator
 	ids        *plan.IDs
 	runShuffle RunShuffle
-	// err is the first failure of a shuffle. The rest of the plan is then lowered on estimates, and thrown away.
-	err error
 
 	stages     []*stage
 	recordings map[*plan.Recording]staged

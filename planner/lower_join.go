@@ -94,11 +94,12 @@ func (l *lowerer) join(probe flow, build staged, step *joinStep) flow {
 		build.isShared, l.sharedBytes = true, l.sharedBytes+cost/2 // half is its rows as they came, and scratch space
 	case partitioned && len(probeKeys) > 0:
 		scattered := l.scatter(probe, probeKeys)
-		operator.Splits = build.splits(max(l.partitionsFor(build.rows+scattered.rows), l.partitionsToFit(cost)))
-		probe = l.readByBucket(scattered, mapSlice(operator.Splits, func(split rdd.Split) rdd.Split {
-			split.EndMap = scattered.shuffle.Maps
-			return split
-		}))
+		parts := max(l.partitionsFor(build.rows+scattered.rows), l.partitionsToFit(cost))
+		probeSplits, buildSplits, divided := l.pairSplits(scattered.stage, build.stage, step, parts)
+		if probe, operator.Splits = l.readByBucket(scattered, probeSplits), buildSplits; divided {
+			probe.together = nil
+			l.label(probe.rdd, func() string { return "Read " + scattered.String() + ", with hot keys divided" })
+		}
 	case partitioned: // with no key to divide by, each task goes through the whole build side
 		parts := l.partitionsFor(probe.rows * build.rows)
 		if step.buildsLeft || step.kind == plan.Full {

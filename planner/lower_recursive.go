@@ -42,12 +42,13 @@ func (l *lowerer) lowerRecursive(n *plan.Recursive) flow {
 			in = l.unseenRows(in, kept)
 		}
 		latest := l.gather(in)
+		latest.isRound = round > 0
 		kept = l.compact(append(kept, latest))
 		switch {
 		case latest.rows == 0 || latest.stats == nil && round > 0:
 			return l.concatenate(kept)
 		case round == MostRounds:
-			l.err = sqlerr.New(sqlerr.Other, "a recursive CTE was still producing rows after %d rounds: check that its condition ends it", MostRounds)
+			panic(abandoned{sqlerr.New(sqlerr.Other, "a recursive CTE was still producing rows after %d rounds: check that its condition ends it", MostRounds)})
 		}
 		maps.DeleteFunc(l.recordings, func(source *plan.Recording, _ staged) bool { return replays(source.Root, n.Previous) })
 		l.record(n.Previous, staged{stage: latest.stage, cols: n.Previous.Cols})

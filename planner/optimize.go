@@ -42,6 +42,9 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 	if !r.tuning.Skip.has(PruneColumns) {
 		root = pruneColumns(root, needed)
 	}
+	if !r.tuning.Skip.has(SplitAggregates) && anyNode(root, is[*plan.Window]) {
+		root = pruneColumns(bottomUp(root, r.joinWithTotals), needed)
+	}
 	if r.tuning.Skip.has(SplitAggregates) || !anyNode(root, is[*plan.Aggregate]) {
 		return root
 	}

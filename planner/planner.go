@@ -86,7 +86,16 @@ type Lineage struct {
 // Lower plans a query a stage at a time: it hands each shuffle to run, and
 // plans the rest from the sizes that come back. With a nil run it goes by
 // estimates alone, and the lineage is good only for [Lineage.Explain].
-func Lower(q *plan.Query, env Env, run RunShuffle) (*Lineage, error) {
+func Lower(q *plan.Query, env Env, run RunShuffle) (_ *Lineage, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case abandoned:
+			err = cause.err
+		default:
+			panic(cause)
+		}
+	}()
 	ids := *q.IDs
 	estimates := newEstimator()
 	root, err := optimize(q.Root, &ids, estimates, env.Tuning)
@@ -95,8 +104,8 @@ func Lower(q *plan.Query, env Env, run RunShuffle) (*Lineage, error) {
 	}
 	l := &lowerer{Env: env, estimator: estimates, ids: &ids, runShuffle: run}
 	result, limit := l.result(root, q.Root.Columns())
-	if l.err != nil {
-		return nil, l.err
-	}
 	return &Lineage{Result: result.rdd, Limit: limit, Indeterminate: result.indeterminate, stages: l.stages}, nil
 }
+
+// abandoned unwinds the lowering at once when a stage fails, since planning the rest of a large query takes time.
+type abandoned struct{ err error }

@@ -19,6 +19,7 @@ type stage struct {
 	keySets     []exec.Keys
 	keyNames    string
 	isShared    bool // as a join table
+	isRound     bool // of a recursion, which no later stage repeats
 }
 
 // staged is a stage, with the columns that one consumer takes it to have.
@@ -38,7 +39,7 @@ func (l *lowerer) write(in flow, writer *exec.Writer) staged {
 	shuffle.Indeterminate = in.indeterminate
 	const mostCompared = 200 // so that a long recursion costs no more than its rounds
 	for _, s := range l.stages[:min(len(l.stages), mostCompared)] {
-		if sameShuffle(s.shuffle, shuffle) {
+		if !s.isRound && sameShuffle(s.shuffle, shuffle) {
 			return staged{stage: s, cols: in.cols}
 		}
 	}
@@ -47,10 +48,12 @@ func (l *lowerer) write(in flow, writer *exec.Writer) staged {
 		keyNames: names(mapSlice(writer.Keys, func(key int) expr.Column { return in.cols[key] })),
 	}
 	l.stages = append(l.stages, s)
-	if l.runShuffle != nil && l.err == nil {
-		if s.stats, l.err = l.runShuffle(shuffle); l.err == nil {
-			s.rows, s.bytes = sum(s.stats.Rows), sum(s.stats.Bytes)
+	if l.runShuffle != nil {
+		stats, err := l.runShuffle(shuffle)
+		if err != nil {
+			panic(abandoned{err})
 		}
+		s.stats, s.rows, s.bytes = stats, sum(stats.Rows), sum(stats.Bytes)
 	}
 	return staged{stage: s, cols: in.cols}
 }

@@ -224,6 +224,11 @@ func (s *Shell) runStatement(ctx context.Context, text string, format Format) (e
 	})
 	bar.stop()
 	err = cmp.Or(err, s.out.Flush())
+	if state, unknown := volley.StateOf(s.conn); err == nil && unknown == nil {
+		for _, warning := range state.Warnings {
+			fmt.Fprintln(s.options.Err, "Warning:", harmless(warning))
+		}
+	}
 	if err == nil && s.timer {
 		fmt.Fprintf(s.options.Err, "Time: %.3f s\n", time.Since(start).Seconds())
 	}

@@ -1,7 +1,9 @@
 package sql
 
 import (
+	"encoding/hex"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/volleysql/volley/sql/token"
 )
@@ -33,7 +35,12 @@ func (m Mode) Normalize(text string) string {
 		switch {
 		case text[quote] == '\'' || text[quote] == '"' && m.DoubleQuotedText:
 			value, size, closed := m.readText(text[quote:])
-			out.WriteString(text[copied:quote] + "'" + strings.ReplaceAll(value, "'", "''"))
+			out.WriteString(text[copied:quote])
+			if m.BackslashEscapes && quote == tok.Start && !utf8.ValidString(value) { // PyMySQL sends bytes so
+				out.WriteString(" x'" + hex.EncodeToString([]byte(value)))
+			} else {
+				out.WriteString("'" + strings.ReplaceAll(value, "'", "''"))
+			}
 			if tok.End, copied = quote+size, quote+size; closed {
 				out.WriteByte('\'')
 			}

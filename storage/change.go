@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/volleysql/volley/storage/spill"
 	"github.com/volleysql/volley/vector"
@@ -235,22 +236,23 @@ func (r *rewriter) column(chunk *Chunk, index int, edit *chunkEdit) (*vector.Col
 	defer arena.Close()
 	old, source, patches := loaded.Cols[0], 1+slices.Index(r.Columns, index), edit.patches
 	builder := vector.NewBuilder(arena, old.Type, vector.Lasting)
+	both := vector.NewChunkBuilder(arena, []vector.Type{old.Type}, vector.Transient)
+	selector := vector.NewSelector(arena)
 	var mask vector.Mask
 	for start := 0; start < old.Len; start += vector.BatchSize {
 		end := min(start+vector.BatchSize, old.Len)
 		part := old.Slice(start, end, nil)
 		if source > 0 && len(patches) > 0 && int(patches[0].row) < end {
-			values := valuesOf(&old.Vector, start, end)
-			for ; len(patches) > 0 && int(patches[0].row) < end; patches = patches[1:] {
-				p := patches[0]
-				values[int(p.row)-start] = r.Updated[p.run][source].Value(int(p.at))
+			count := sort.Search(len(patches), func(i int) bool { return int(patches[i].row) >= end })
+			if part, err = r.patched(both, part, start, source, patches[:count]); err != nil {
+				return nil, err
 			}
-			part = vector.FromValues(old.Type, values)
+			patches = patches[count:]
 		}
 		if edit.deleted != nil && edit.deleted[start/64:vector.Words(end)].Any() {
 			kept := mask.Full(part.Len)
 			kept.AndNot(edit.deleted[start/64 : vector.Words(end)])
-			part = part.Pick(kept.Rows(r.scratch.Rows(vector.BatchSize + 64)))
+			part = selector.Select(&vector.Batch{Len: part.Len, Cols: []vector.Vector{part}}, kept.Rows(r.scratch.Rows(vector.BatchSize+64))).Cols[0]
 		}
 		if err := builder.Append(&part); err != nil {
 			return nil, err
@@ -265,4 +267,26 @@ func (r *rewriter) column(chunk *Chunk, index int, edit *chunkEdit) (*vector.Col
 		return nil, err
 	}
 	return kept.Cols[0], nil
+}
+
+// patched returns the rows from start on with their new values. It puts old and new in both, and picks from that.
+func (r *rewriter) patched(both *vector.ChunkBuilder, old vector.Vector, start, source int, patches []patch) (vector.Vector, error) {
+	both.Reset()
+	add := func(v vector.Vector) error { return both.Append(&vector.Batch{Len: v.Len, Cols: []vector.Vector{v}}) }
+	rows, from := make([]uint32, old.Len), make([]uint32, 0, len(patches))
+	for i := range rows {
+		rows[i] = uint32(i)
+	}
+	err := add(old)
+	for i := 0; i < len(patches) && err == nil; i++ {
+		p := patches[i]
+		rows[int(p.row)-start], from = uint32(old.Len+i), append(from, uint32(p.at))
+		if i+1 == len(patches) || patches[i+1].run != p.run {
+			err, from = add(r.Updated[p.run][source].Pick(from)), from[:0]
+		}
+	}
+	if err != nil {
+		return old, err
+	}
+	return both.Vectors()[0].Pick(rows), nil
 }

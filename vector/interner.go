@@ -57,6 +57,9 @@ func (t *Interner) Intern(ids []int64, v *Vector) error {
 		hashes[i] = xxh3.HashString(s)
 	}
 	kernel.Prefetch(t.directory.Slots, hashes, t.directory.Shift)
+	if len(t.text) > cachedText {
+		t.touch(hashes[:len(strings)])
+	}
 	for i, s := range strings {
 		id, err := t.find(s, hashes[i])
 		if err != nil {
@@ -65,6 +68,29 @@ func (t *Interner) Intern(ids []int64, v *Vector) error {
 		ids[i] = int64(id)
 	}
 	return nil
+}
+
+// cachedText is the size below which the strings are in cache anyway.
+const cachedText = 512 << 10
+
+// touch reads both ends of the string that each hash is likely to find. A loop
+// with no branch lets the cache misses overlap, as those of find cannot.
+//
+//go:noinline
+func (t *Interner) touch(hashes []uint64) (sum byte) {
+	slots, shift, last := t.directory.Slots, t.directory.Shift&63, int32(len(t.text)-1)
+	var ends [BatchSize][2]int32
+	for i, hash := range hashes {
+		entry, id := slots[hash>>shift], 0
+		if entry != 0 && EntryMatches(entry, hash) {
+			id = int(EntryID(entry))
+		}
+		ends[i] = [2]int32(t.offsets[id:])
+	}
+	for _, end := range ends[:len(hashes)] {
+		sum += t.text[min(end[0], last)] + t.text[min(end[1], last)]
+	}
+	return sum
 }
 
 // translate looks each entry of a dictionary up once, however many rows use it.

@@ -15,18 +15,31 @@ type Moments struct {
 	XX, XY, YY float64
 }
 
-// ParseMoments reads a BLOB from AppendTo, or the two floats of one point. Any other holds no point.
-func ParseMoments(blob string) Moments {
-	at := func(i int) float64 {
-		return math.Float64frombits(binary.LittleEndian.Uint64([]byte(blob[8*i : 8*i+8])))
-	}
+func floatAt(blob string, i int) float64 {
+	return math.Float64frombits(binary.LittleEndian.Uint64([]byte(blob[8*i : 8*i+8])))
+}
+
+// ParseMoments reads a BLOB as Add does.
+func ParseMoments(blob string) (m Moments) {
+	m.Add(blob)
+	return m
+}
+
+// Add takes in a BLOB from AppendTo, or the two floats of one point. Any other holds no point.
+func (m *Moments) Add(blob string) {
 	switch len(blob) {
-	case 2 * 8:
-		return Moments{Count: 1, MeanX: at(0), MeanY: at(1)}
+	case 2 * 8: // Merge, for a count of one (Welford)
+		x, y := floatAt(blob, 0), floatAt(blob, 1)
+		m.Count++
+		share, dx, dy := 1/m.Count, x-m.MeanX, y-m.MeanY
+		m.MeanX += dx * share
+		m.MeanY += dy * share
+		m.XX += dx * (x - m.MeanX)
+		m.XY += dx * (y - m.MeanY)
+		m.YY += dy * (y - m.MeanY)
 	case 6 * 8:
-		return Moments{at(0), at(1), at(2), at(3), at(4), at(5)}
+		*m = m.Merge(Moments{floatAt(blob, 0), floatAt(blob, 1), floatAt(blob, 2), floatAt(blob, 3), floatAt(blob, 4), floatAt(blob, 5)})
 	}
-	return Moments{}
 }
 
 // AppendTo appends m as a BLOB.

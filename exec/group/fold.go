@@ -1,6 +1,8 @@
 package group
 
 import (
+	"unsafe"
+
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/exec/function"
 	"github.com/volleysql/volley/vector"
@@ -58,16 +60,13 @@ func (m *moments) resize(groups int) (err error) {
 	return err
 }
 
-func (m *moments) of(id int) (function.Moments, *[momentFloats]float64) {
-	f := (*[momentFloats]float64)(m.floats[id*momentFloats:])
-	return function.Moments{Count: f[0], MeanX: f[1], MeanY: f[2], XX: f[3], XY: f[4], YY: f[5]}, f
+func (m *moments) of(id int) *function.Moments {
+	return (*function.Moments)(unsafe.Pointer((*[momentFloats]float64)(m.floats[id*momentFloats:])))
 }
 
 func (m *moments) add(rows *placement, values *vector.Vector) error {
 	for i, blob := range vector.Values[string](values) {
-		before, fields := m.of(int(rows.ids[i]))
-		after := before.Merge(function.ParseMoments(blob))
-		*fields = [...]float64{after.Count, after.MeanX, after.MeanY, after.XX, after.XY, after.YY}
+		m.of(int(rows.ids[i])).Add(blob)
 	}
 	return nil
 }
@@ -76,8 +75,7 @@ func (m *moments) result(out *vector.Buffer, start, end int) (vector.Vector, err
 	blobs := out.Strings(end - start)
 	out.Bytes = out.Bytes[:0]
 	for i := range blobs {
-		state, _ := m.of(start + i)
-		out.Bytes = state.AppendTo(out.Bytes)
+		out.Bytes = m.of(start + i).AppendTo(out.Bytes)
 		blobs[i] = vector.View(out.Bytes[len(out.Bytes)-8*momentFloats:])
 	}
 	return vector.OfStrings(blobs), nil

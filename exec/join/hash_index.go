@@ -22,6 +22,9 @@ func newHashIndex(t *Table) (_ *hashIndex, err error) {
 	// A small table can afford to be sparse, which makes its probes predictable.
 	const cachedSlots = 1 << 15
 	log := bits.Len(uint(max(2*t.Rows(), min(8*t.Rows(), cachedSlots-1), 1)))
+	if len(t.input.Keys) == 0 {
+		log = 1 // one chain holds every row
+	}
 	h := &hashIndex{table: t, shift: uint(64 - log)}
 	if h.slots, err = vector.MakeZeroed[uint64](t.arena, 1<<log); err == nil {
 		t.links, err = vector.Make[uint32](t.arena, t.Rows())

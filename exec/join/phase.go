@@ -16,12 +16,16 @@ type phase struct {
 
 var errAbandoned = errors.New("join: the task that was building this table panicked")
 
-// run takes items until none is left, and returns when all are done. Every
-// caller passes the same count. Items are short and never wait for a slot.
-func (p *phase) run(items int, work func(item int) error) error {
+// run takes items until none is left, and returns when all are done. Every caller
+// passes the same count. Items are short and never wait for a slot; between
+// them yield may, or may stop this caller and leave the rest to others.
+func (p *phase) run(items int, yield func() error, work func(item int) error) error {
 	p.once.Do(func() { p.pending.Add(items) })
 	for item := p.next.Add(1) - 1; item < int64(items); item = p.next.Add(1) - 1 {
 		p.do(int(item), work)
+		if err := yield(); err != nil {
+			return err
+		}
 	}
 	p.pending.Wait()
 	if failure := p.failure.Load(); failure != nil {

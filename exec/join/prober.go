@@ -12,6 +12,7 @@ type Prober struct {
 	spec   *Spec
 	table  *Table
 	tester *Tester // in place of table, where the keys are enough
+	ranges *ranges // in place of the table's chains, where inequalities are all that there is to go by
 	filter *eval.Filter
 	out    *output
 
@@ -37,6 +38,9 @@ func NewProber(arena *vector.Arena, spec *Spec, table *Table) (_ *Prober, err er
 	p := &Prober{
 		spec: spec, table: table, out: newOutput(arena, spec), scratch: newScratch(arena), selector: vector.NewSelector(arena),
 		headSpace: arena.Buffer(), probeAt: arena.Buffer(), buildAt: arena.Buffer(),
+	}
+	if p.ranges, err = newRanges(arena, spec, table); err != nil {
+		return nil, err
 	}
 	checks := spec.Residual
 	if !table.index.exact() {
@@ -70,6 +74,11 @@ func (p *Prober) Start(batch *vector.Batch) {
 		return
 	}
 	p.heads, p.matched = p.headSpace.Rows(batch.Len), p.headSpace.Mask.Empty(batch.Len)
+	if p.ranges != nil {
+		p.ranges.lookUp(p.heads, batch)
+		p.headsOnly = !p.spec.Pairs
+		return
+	}
 	p.table.index.lookUp(p.heads, batch, p.spec.Probe.Keys, p.scratch)
 	// Where only existence matters, a chain's first row usually settles it.
 	p.headsOnly = p.table.index.unique() || !p.spec.Pairs
@@ -120,9 +129,12 @@ func (p *Prober) Step() (*vector.Batch, error) {
 // their row numbers on each side through the filter.
 func (p *Prober) nextPairs() (*vector.Batch, error) {
 	var probeRows, buildRows []uint32
-	if p.headsOnly {
+	switch {
+	case p.ranges != nil:
+		probeRows, buildRows = p.walkRanges()
+	case p.headsOnly:
 		probeRows, buildRows = p.takeHeads()
-	} else {
+	default:
 		probeRows, buildRows = p.walkChains()
 	}
 	if len(probeRows) == 0 {
@@ -187,6 +199,10 @@ func (p *Prober) note(pairs *vector.Batch, firstRound bool) error {
 	}
 	switch {
 	case spec.Pairs || p.table.index.unique():
+	case spec.Build.Keep == KeepNone && p.ranges != nil:
+		for _, row := range probeRows {
+			p.ranges.ends[row] = 0
+		}
 	case spec.Build.Keep == KeepNone:
 		for _, row := range probeRows {
 			p.heads[row] = 0

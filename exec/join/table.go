@@ -106,12 +106,12 @@ func (t *Table) Spans() vector.Spans {
 // Build shares the work of building the table with whoever else calls it, and
 // returns when it is done. keySet, if not nil, gives the set of the table's one
 // key, which has to outlive every use of the table.
-func (t *Table) Build(keySet func() (*KeySet, error)) error {
+func (t *Table) Build(keySet func() (*KeySet, error), yield func() error) error {
 	const rowsPerItem = 16 * vector.BatchSize
 	if keySet == nil {
 		keySet = func() (*KeySet, error) { return nil, nil }
 	}
-	err := t.gather.run(len(t.cols)+1, func(item int) error {
+	err := t.gather.run(len(t.cols)+1, yield, func(item int) error {
 		if item == 0 {
 			_, err := keySet()
 			return err
@@ -121,14 +121,14 @@ func (t *Table) Build(keySet func() (*KeySet, error)) error {
 	if err != nil {
 		return err
 	}
-	if err := t.plan.run(1, func(int) error { return t.chooseIndex(keySet) }); err != nil {
+	if err := t.plan.run(1, yield, func(int) error { return t.chooseIndex(keySet) }); err != nil {
 		return err
 	}
 	work := vector.NewArena(t.arena.Budget())
 	defer work.Close()
 	var slicer vector.Slicer
 	space := newScratch(work)
-	return t.insert.run((t.Rows()+rowsPerItem-1)/rowsPerItem, func(item int) error {
+	return t.insert.run((t.Rows()+rowsPerItem-1)/rowsPerItem, yield, func(item int) error {
 		end := min((item+1)*rowsPerItem, t.Rows())
 		for first := item * rowsPerItem; first < end; first += vector.BatchSize {
 			t.index.insert(slicer.Slice(t.cols, first, min(first+vector.BatchSize, end)), first, space)

@@ -3,6 +3,7 @@
 package order
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 
@@ -31,11 +32,7 @@ func (k Key) words(dst []uint64, v *vector.Vector, depth int, buf *vector.Buffer
 	switch {
 	case v.Lane() == vector.TextLane:
 		for i, s := range buf.ReadStrings(v) {
-			var bytes [8]byte
-			s = s[min(depth*textPerWord, len(s)):]
-			copy(bytes[:textPerWord], s)
-			bytes[textPerWord] = byte(min(len(s), textPerWord+1))
-			dst[i] = binary.BigEndian.Uint64(bytes[:]) ^ flip
+			dst[i] = textWord(s[min(depth*textPerWord, len(s)):]) ^ flip
 		}
 	case v.Form == vector.I128:
 		// The first word is the one that a narrower form would give, or else at the limit.
@@ -47,6 +44,16 @@ func (k Key) words(dst []uint64, v *vector.Vector, depth int, buf *vector.Buffer
 			dst[i] = uint64(key) ^ signBit ^ flip
 		}
 	}
+}
+
+func textWord(s string) (word uint64) {
+	if len(s) > textPerWord {
+		return binary.BigEndian.Uint64([]byte(s[:8]))&^math.MaxUint8 | (textPerWord + 1)
+	}
+	for i := range len(s) {
+		word |= uint64(s[i]) << (56 - 8*i)
+	}
+	return word | uint64(len(s))
 }
 
 // continues reports whether rows that tie on a word may differ in the next one.
@@ -100,24 +107,37 @@ func Compare(keys []Key, a []vector.Vector, i int, b []vector.Vector, j int) int
 func Sort(arena *vector.Arena, cols []vector.Vector, n int, keys []Key, limit int, pause func() error) ([]uint32, error) {
 	work := vector.NewArena(arena.Budget())
 	defer work.Close()
-	rows, err := vector.Make[uint32](arena, n)
+	all, spare, err := newEntries(arena, work, n)
 	if err != nil {
 		return nil, err
 	}
-	for i := range rows {
-		rows[i] = uint32(i)
+	s := sorter{cols: cols, keys: keys, limit: limit, pause: pause, buf: work.Buffer(), all: all, spare: spare}
+	return all.rows, s.byKey(0, n, 0)
+}
+
+// ByWords returns the positions of some words, from the least word up, in memory from arena.
+func ByWords(arena *vector.Arena, words []uint64) ([]uint32, error) {
+	work := vector.NewArena(arena.Budget())
+	defer work.Close()
+	all, spare, err := newEntries(arena, work, len(words))
+	if err == nil {
+		copy(all.words, words)
+		all.sort(spare)
 	}
-	s := sorter{cols: cols, keys: keys, limit: limit, pause: pause, buf: work.Buffer(), all: entries{rows: rows}}
-	if s.all.words, err = vector.Make[uint64](work, n); err != nil {
-		return nil, err
+	return all.rows, err
+}
+
+// newEntries numbers n rows in memory from arena, and takes the rest of what a sort needs from work.
+func newEntries(arena, work *vector.Arena, n int) (all, spare entries, _ error) {
+	var errs [4]error
+	all.rows, errs[0] = vector.Make[uint32](arena, n)
+	all.words, errs[1] = vector.Make[uint64](work, n)
+	spare.rows, errs[2] = vector.Make[uint32](work, n)
+	spare.words, errs[3] = vector.Make[uint64](work, n)
+	for i := range all.rows {
+		all.rows[i] = uint32(i)
 	}
-	if s.spare.words, err = vector.Make[uint64](work, n); err != nil {
-		return nil, err
-	}
-	if s.spare.rows, err = vector.Make[uint32](work, n); err != nil {
-		return nil, err
-	}
-	return rows, s.byKey(0, n, 0)
+	return all, spare, cmp.Or(errs[:]...)
 }
 
 type sorter struct {

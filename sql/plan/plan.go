@@ -155,14 +155,21 @@ func (n *Filter) Columns() []expr.Column { return n.Input.Columns() }
 func (n *Project) Columns() []expr.Column { return n.Cols }
 
 // Columns implements Node.
-func (n *Join) Columns() []expr.Column {
-	switch n.Kind {
+func (n *Join) Columns() []expr.Column { return slices.Clip(appendColumns(nil, n)) }
+
+// appendColumns copies each column once, however many joins lie above it.
+func appendColumns(cols []expr.Column, n Node) []expr.Column {
+	join, ok := n.(*Join)
+	if !ok {
+		return append(cols, n.Columns()...)
+	}
+	switch cols = appendColumns(cols, join.Left); join.Kind {
 	case Semi, Anti:
-		return n.Left.Columns()
+		return cols
 	case Mark:
-		return append(slices.Clip(n.Left.Columns()), n.Mark)
+		return append(cols, join.Mark)
 	default:
-		return slices.Concat(n.Left.Columns(), n.Right.Columns())
+		return appendColumns(cols, join.Right)
 	}
 }
 

@@ -204,3 +204,16 @@ SELECT count(*) OVER () FROM w WHERE id > 100
 SELECT sum(r), sum(m), sum(c) FROM (SELECT rank() OVER (PARTITION BY i % 7 ORDER BY i % 1000) AS r, max(i) OVER (ORDER BY i * 7919 % 50000 ROWS 100 PRECEDING) AS m, sum(i) OVER (PARTITION BY i % 3000 ORDER BY i) AS c FROM generate_series(0, 49999) t (i)) u
 ----
 178442429|2486873518|7581779000
+
+SELECT count(*), sum(total), sum(n), max(top) FROM (SELECT sum(i) OVER (PARTITION BY k, k) AS total, count(DISTINCT i % 7) OVER (PARTITION BY k, k) AS n, max(i) OVER () AS top FROM (SELECT i, nullif(i % 5, 3) AS k FROM generate_series(1, 5000) g (i)) t) u
+----
+5000|12502500000|35000|5000
+
+SELECT g, sum(x), sum(sum(x)) OVER (), count(*) OVER (ORDER BY g ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) FROM w GROUP BY g
+----
+NULL|7|104|3
+a|85|104|3
+b|12|104|3
+
+SELECT id, sum(x) OVER () FROM w WHERE id < 0
+----

@@ -17,6 +17,8 @@ type Window struct {
 	OrderBy     []order.Key
 	// Each expression in Calls is a column, but for the constant fraction of a quantile.
 	Calls []expr.WindowCall
+	// Reach is nil if each partition has to be held whole.
+	Reach *Reach
 }
 
 // Compute implements RDD.
@@ -32,22 +34,26 @@ func (w *Window) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error
 	return r, err
 }
 
-// windowReader holds a few whole partitions at a time, and the start of the next.
+// windowReader holds a few whole partitions at a time, and the start of the next; or a piece of a long one.
 type windowReader struct {
 	*Window
 	task        rdd.TaskContext
 	input       rdd.BatchReader
 	work        *vector.Arena
 	held, spare *vector.ChunkBuilder
-	ended       bool
+	drained     bool // the input has ended
 
-	cols       []vector.Vector // held, and the results for its first ready rows
-	row, ready int
-	slicer     vector.Slicer
+	cols []vector.Vector // held, and the results for its first rows
+	// Rows from row to ready are yet to be returned. After that, the first needless are dropped.
+	row, ready, needless int
+	slicer               vector.Slicer
+
+	long      *longPartition // set when the first row held is not the first of its partition
+	continued *eval.Program
 }
 
 func (r *windowReader) Next() (*vector.Batch, error) {
-	if r.row == r.ready && !r.ended {
+	if r.row == r.ready {
 		if err := r.advance(); err != nil {
 			return nil, err
 		}
@@ -57,61 +63,97 @@ func (r *windowReader) Next() (*vector.Batch, error) {
 	}
 	start := r.row
 	r.row = min(start+vector.BatchSize, r.ready)
-	return r.slicer.Slice(r.cols, start, r.row), nil
+	return r.results(start, r.row)
+}
+
+func (r *windowReader) results(start, end int) (*vector.Batch, error) {
+	batch := r.slicer.Slice(r.cols, start, end)
+	if r.continued == nil {
+		return batch, nil
+	}
+	return r.continued.Run(batch)
 }
 
 func (r *windowReader) advance() error {
-	for start := r.ready; start < r.held.Len(); start += vector.BatchSize {
+	for start := r.needless; start < r.held.Len(); start += vector.BatchSize {
 		if err := r.spare.Append(r.slicer.Slice(r.cols[:len(r.Types)], start, min(start+vector.BatchSize, r.held.Len()))); err != nil {
 			return err
 		}
 	}
-	r.held, r.spare, r.row, r.ready = r.spare, r.held, 0, 0
+	r.held, r.spare = r.spare, r.held
 	r.spare.Reset()
-	for r.ready == 0 && !r.ended {
-		const leastRows = 8 * vector.BatchSize
-		for enough := max(2*r.held.Len(), leastRows); (r.held.Len() < enough || len(r.PartitionBy) == 0) && !r.ended; {
-			batch, err := r.input.Next()
-			if r.ended = batch == nil; !r.ended {
-				err = r.held.Append(batch)
-			}
-			if err != nil {
-				return err
-			}
+	r.row, r.ready, r.needless = r.row-r.needless, r.row-r.needless, 0
+	for r.needless == 0 && (!r.drained || r.held.Len() > 0) {
+		if err := r.fill(); err != nil {
+			return err
 		}
-		if err := r.computeWholePartitions(); err != nil {
+		if err := r.compute(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *windowReader) computeWholePartitions() (err error) {
+// fill at least doubles the rows held, so that a long partition is looked at few times.
+func (r *windowReader) fill() error {
+	const leastRows = 8 * vector.BatchSize
+	onlyWhole := len(r.PartitionBy) == 0 && r.Reach == nil
+	for enough := max(2*r.held.Len(), leastRows); (r.held.Len() < enough || onlyWhole) && !r.drained; {
+		batch, err := r.input.Next()
+		if r.drained = batch == nil; !r.drained {
+			err = r.held.Append(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compute does as many of the rows held as it can, which may be none.
+func (r *windowReader) compute() (err error) {
 	r.work.Close()
-	if r.cols = r.held.Vectors(); r.held.Len() == 0 {
+	if r.cols, r.continued = r.held.Vectors(), nil; r.held.Len() == 0 {
 		return nil
 	}
 	rows := &window.Rows{Arena: r.work, Pause: r.task.Yield, Len: r.held.Len(), Cols: r.cols, OrderBy: r.OrderBy}
 	if rows.Partitions, err = r.runStarts(r.PartitionBy, rows.Len); err != nil {
 		return err
 	}
-	if !r.ended {
+	inPiece := !r.drained && len(rows.Partitions) == 2
+	switch {
+	case inPiece && r.Reach == nil:
+		return nil
+	case r.long != nil:
+		rows.Partitions = rows.Partitions[:2]
+	case !r.drained && !inPiece:
 		rows.Partitions = rows.Partitions[:len(rows.Partitions)-1]
-		if rows.Len = int(rows.Partitions[len(rows.Partitions)-1]); rows.Len == 0 {
-			return nil
-		}
 	}
+	rows.Len = int(rows.Partitions[len(rows.Partitions)-1])
 	keys := append([]int(nil), r.PartitionBy...)
 	for _, key := range r.OrderBy {
 		keys = append(keys, key.Column)
 	}
-	rows.Peers, err = r.runStarts(keys, rows.Len)
+	if rows.Peers, err = r.runStarts(keys, rows.Len); err != nil {
+		return err
+	}
+	if !inPiece {
+		r.ready, r.needless = rows.Len, rows.Len
+	} else if r.cutPiece(rows); rows.Len == 0 {
+		return nil
+	}
 	for i := 0; i < len(r.Calls) && err == nil; i++ {
 		var result vector.Vector
 		result, err = rows.Compute(&r.Calls[i])
 		r.cols = append(r.cols, result)
 	}
-	r.ready = rows.Len
+	if r.long != nil && err == nil {
+		r.continued, err = r.continuation(r.long)
+	}
+	if inPiece && err == nil {
+		return r.remember()
+	}
+	r.long = nil
 	return err
 }
 

@@ -35,7 +35,7 @@ func (l *lowerer) lowerWindow(n *plan.Window, d demand) flow {
 	out := in
 	out.cols, out.sortedBy, out.indeterminate = slices.Concat(in.cols, n.Results), sorted, true // ties may fall either way
 	out.rdd = &exec.Window{
-		Unary: exec.Over(in.rdd), Types: typesOf(in.cols), PartitionBy: positions(in.cols, n.PartitionBy), Calls: calls,
+		Unary: exec.Over(in.rdd), Types: typesOf(in.cols), PartitionBy: positions(in.cols, n.PartitionBy), Calls: calls, Reach: exec.ReachOf(n.Calls),
 		OrderBy: mapSlice(n.OrderBy, func(key plan.SortKey) order.Key { return orderKey(key, in.cols) }),
 	}
 	l.label(out.rdd, func() string { return "Window " + names(n.Results) })

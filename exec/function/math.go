@@ -27,27 +27,21 @@ var mathFunctions = []*Function{
 		Doc:     "x raised to the power y.",
 		Example: Example{"power(2, 10)", "1024"},
 		takes:   []parameter{floatParam, floatParam},
-		plan: always(vector.DoubleType, fallible, binaryKernel(func(x, y float64) (float64, error) {
-			result := power(x, y)
-			if !isFinite(result) && isFinite(x) && isFinite(y) {
-				return 0, outOfRange(fmt.Sprintf("power(%v, %v)", x, y), vector.DoubleType)
-			}
-			return result, nil
-		})),
+		plan:    always(vector.DoubleType, fallible, powers),
 	},
 	{
 		Name: "exp", Usage: "x",
 		Doc:     "e raised to the power x.",
 		Example: Example{"round(exp(1), 5)", "2.71828"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("exp", math.Exp),
+		plan:    func(args []Arg) (*Overload, error) { return planGrowing("exp", exponentialTables().exp)(args) },
 	},
 	{
 		Name: "ln", Usage: "x",
 		Doc:     "The natural logarithm of x, which must be positive.",
 		Example: Example{"round(ln(10), 5)", "2.30259"},
 		takes:   []parameter{floatParam},
-		plan:    planLogarithm(math.Log),
+		plan:    func(args []Arg) (*Overload, error) { return planLogarithm(exponentialTables().log)(args) },
 	},
 	{
 		Name: "log2", Usage: "x",
@@ -159,15 +153,15 @@ var mathFunctions = []*Function{
 	},
 }
 
-// power takes short cuts to what math.Pow gives.
-func power(x, y float64) float64 {
-	switch {
-	case y == 2:
-		return x * x
-	case x > 0 && isFinite(x) && 0 < y && y < 0.5:
-		return math.Exp(y * math.Log(x))
+func powers(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	tables, valid, results, exponents := exponentialTables(), allValid(out, args, n), out.Floats(n), floats(args[1])
+	for i, x := range floats(args[0])[:len(results)] {
+		y := exponents[i]
+		if results[i] = tables.power(x, y); !isFinite(results[i]) && isFinite(x) && isFinite(y) && isValid(valid, i) {
+			return nil, outOfRange(fmt.Sprintf("power(%v, %v)", x, y), vector.DoubleType)
+		}
 	}
-	return math.Pow(x, y)
+	return emit(out, vector.OfFloats(results), valid), nil
 }
 
 func planLogarithm(log func(float64) float64) planner {

@@ -40,7 +40,8 @@ func port(listener net.Listener) string {
 func TestCommandLineClients(t *testing.T) {
 	for _, name := range []string{"mysql", "mariadb"} {
 		t.Run(name, func(t *testing.T) {
-			client := exec.Command(program(t, name), "--no-defaults", "-h127.0.0.1", "-P"+port(start(t).MySQL), "-uroot", "--raw", "--skip-column-names")
+			client := exec.Command(program(t, name), "--no-defaults", "-h127.0.0.1", "-P"+port(start(t).MySQL), "-uroot", "--raw", "--skip-column-names",
+				"--loose-commands") // without which MySQL 9 sends a script's "status" to the server
 			client.Stdin = strings.NewReader(`CREATE DATABASE shop;
 				USE shop;
 				CREATE TABLE t (x INT, note TEXT);

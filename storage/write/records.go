@@ -192,7 +192,7 @@ func (c *recordColumn) appendText(scratch *vector.Buffer, v *vector.Vector) {
 		for i, end := range offsets[1 : v.Len+1] {
 			ends[i] = end - offsets[0] + int32(len(text))
 		}
-		c.text = append(text, all[offsets[0]:offsets[v.Len]]...)
+		c.text = append(c.text, all[offsets[0]:offsets[v.Len]]...)
 		return
 	}
 	valid := scratch.Validity(v)

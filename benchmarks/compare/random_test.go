@@ -39,7 +39,7 @@ func (c *tally) compare(t *testing.T, g *randomsql.Generator) {
 	check(t, err)
 	defer volley.Close()
 	check(t, execAll(t.Context(), volley, tables...))
-	setUp := append(tables, "SET GLOBAL threads = 1", "SET GLOBAL default_null_order = 'nulls_first_on_asc_last_on_desc'")
+	setUp := append([]string{"SET GLOBAL threads = 1", "SET GLOBAL default_null_order = 'nulls_first_on_asc_last_on_desc'"}, tables...)
 	duckDB := openDuckDB(t, setUp...)
 	for range 100 {
 		query := g.Query()

@@ -87,6 +87,7 @@ linters:
           list-mode: lax
           deny:
             - pkg: github.com/volleysql/volley/repl
+            - pkg: github.com/volleysql/volley/server
             - pkg: github.com/volleysql/volley/benchmarks
         parser:
           files: ["!${base-path}/sql/**"]

@@ -25,6 +25,8 @@ type conn struct {
 	txReadOnly bool
 
 	lastInsertID uint64
+	// input is the table that ExecArrow and its kin lend to the running statement.
+	input *storage.Table
 	// warnings are those of the latest statement, and earlierWarnings of the one before.
 	warnings, earlierWarnings []string
 }

@@ -113,3 +113,17 @@ func TestFailedCopyChangesNothing(t *testing.T) {
 	expectFiles(t, dir, "a.csv")
 	db.expect("SELECT * FROM "+file, "5")
 }
+
+func TestMaskedValuesStayOutOfFiles(t *testing.T) {
+	db, dir := open(t, Config{}), t.TempDir()
+	// The number's bytes spell SECRET.
+	db.do("CREATE TABLE t AS SELECT if(i % 3 = 0, 'SECRET', 'w' || i % 5) AS s, if(i % 3 = 0, 92656709616979, i) AS n FROM generate_series(1, 5000) g (i)")
+	db.do("CREATE TABLE masked AS SELECT nullif(s || '', 'SECRET') AS s, CASE WHEN s <> 'SECRET' THEN n END AS n, nullif(n, 92656709616979) AS m FROM t")
+	for _, name := range []string{"a.parquet", "a.arrow"} {
+		db.do("COPY masked TO " + quotedPath(dir, name) + " (COMPRESSION none)")
+		if written, err := os.ReadFile(filepath.Join(dir, name)); err != nil || strings.Contains(string(written), "SECRET") {
+			t.Errorf("%s holds a masked value, or %v", name, err)
+		}
+		db.expect("SELECT count(s), count(DISTINCT s), count(m) FROM "+quotedPath(dir, name), "3334|5|3334")
+	}
+}

@@ -47,6 +47,7 @@ func TestFormsOfOurOwn(t *testing.T) {
 	db.expect("SELECT v FROM unnest(CAST('[10, 9, null]' AS JSON)) u (v) ORDER BY v", "NULL", "9", "10")
 	db.expect("SELECT if(x = 1, (SELECT s FROM t b WHERE b.x = a.x), '-'), coalesce(s, (SELECT s FROM t)) FROM t a ORDER BY s", "a|a", "-|b", "-|c", "-|d")
 	db.expect("SUMMARIZE SELECT nullif(x, 7) AS x, s FROM t WHERE s <> 'b'", "x|INT|1|2|2|~1.5|~0.7071067811865476|~1.25|~1.5|~1.75|3|1", "s|VARCHAR|a|d|3|NULL|NULL|NULL|NULL|NULL|3|0")
+	db.expectError("SELECT CAST(5000000000000000000 AS DECIMAL(38,10)) * CAST(x / 2 AS DECIMAL(38,10)) FROM t WHERE x = 1", sqlerr.OutOfRange)
 	db.expectError("SELECT * FROM generate_series(1, 5, 0)", sqlerr.WrongArguments, "zero")
 	db.expectError("SELECT ntile(0) OVER () FROM t", sqlerr.WrongArguments, "ntile")
 }

@@ -29,19 +29,31 @@ func (c *Connector) CreateTable(ctx context.Context, name string, schema vector.
 	if len(schema) == 0 || parts < 0 {
 		return fmt.Errorf("table %q cannot have %d columns in %d parts", name, len(schema), parts)
 	}
-	empty, err := c.db.catalog.NewTable(c.db.nameOf(name), schema, storage.Rules{})
+	if err := c.db.checkUnused(c.db.nameOf(name)); err != nil {
+		return err
+	}
+	table, err := c.db.load(ctx, c.db.nameOf(name), schema, parts, produce)
 	if err != nil {
 		return err
 	}
-	defer empty.Release()
-	if err := c.db.checkUnused(empty.FullName()); err != nil {
-		return err
+	defer table.Release()
+	return c.db.create(ctx, &storage.Entry{Name: table.FullName(), Table: table})
+}
+
+// load returns a table that is in no catalog.
+func (db *database) load(ctx context.Context, name storage.Name, schema vector.Schema, parts int,
+	produce func(part int, add func(*vector.Batch) error) error,
+) (*storage.Table, error) {
+	empty, err := db.catalog.NewTable(name, schema, storage.Rules{})
+	if err != nil {
+		return nil, err
 	}
+	defer empty.Release()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	l := &loader{db: c.db, schema: schema, produce: produce, parts: make([][]*vector.Chunk, parts)}
+	l := &loader{db: db, schema: schema, produce: produce, parts: make([][]*vector.Chunk, parts)}
 	var workers sync.WaitGroup
-	for range min(parts, c.db.config.Threads) {
+	for range min(parts, db.config.Threads) {
 		workers.Go(func() {
 			if err := l.work(ctx); err != nil {
 				fail(err)
@@ -52,14 +64,9 @@ func (c *Connector) CreateTable(ctx context.Context, name string, schema vector.
 	chunks := slices.Concat(l.parts...)
 	defer releaseAll(chunks)
 	if err := context.Cause(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	table, err := empty.Appended(chunks)
-	if err != nil {
-		return err
-	}
-	defer table.Release()
-	return c.db.create(ctx, &storage.Entry{Name: table.FullName(), Table: table})
+	return empty.Appended(chunks)
 }
 
 // checkUnused spares the making of rows that would have no name to go under.

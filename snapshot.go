@@ -93,6 +93,9 @@ func (n names) resolve(name string) storage.Name {
 // Lookup implements sql.Catalog.
 func (n names) Lookup(name string) (sql.Relation, bool) {
 	s, full := n.of, n.resolve(name)
+	if s.conn.input != nil && n == s.names && strings.EqualFold(name, inputTable) {
+		return sql.Relation{Table: s.conn.input}, true
+	}
 	key := full.Folded()
 	relation, ok := s.named[key]
 	if ok {

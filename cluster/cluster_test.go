@@ -165,7 +165,8 @@ func TestResultsStreamAndErrorsKeepTheirCode(t *testing.T) {
 	defer rows.Close()
 	d.expect(t.Context(), "SELECT count(*) FROM nation WHERE n_regionkey = 1", "5") // the unread result holds no slot
 	n := 0
-	for ; rows.Next(); n++ {
+	for rows.Next() {
+		n++
 	}
 	if n != 60175 || rows.Err() != nil {
 		t.Errorf("read %d rows: %v", n, rows.Err())

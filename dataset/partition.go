@@ -14,6 +14,7 @@ import (
 	"github.com/volleysql/volley/exec"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/sqlerr"
+	arrowrecords "github.com/volleysql/volley/storage/records"
 	"github.com/volleysql/volley/storage/write"
 	"github.com/volleysql/volley/vector"
 )
@@ -59,7 +60,7 @@ func (p *Partition) Err() error { return p.failed }
 // Emit adds a record's rows to the output, and keeps nothing of it. After an error the function should return.
 func (p *Partition) Emit(record arrow.Record) error {
 	if p.failed == nil {
-		p.failed = eachBatch(record, p.of.To, func(batch *vector.Batch) error {
+		p.failed = arrowrecords.EachBatch(record, p.of.To, func(batch *vector.Batch) error {
 			if !p.yield(batch) {
 				return errNotWanted
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/volleysql/volley"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/scheduler"
+	arrowrecords "github.com/volleysql/volley/storage/records"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -83,7 +84,7 @@ func (s *Session) Query(query string, args ...any) (*RDD, error) {
 
 // FromRecords returns a copy of some records' rows. The driver keeps it, so no executor's loss loses it.
 func (s *Session) FromRecords(ctx context.Context, schema *arrow.Schema, records ...arrow.Record) (*RDD, error) {
-	fields, err := schemaOf(schema)
+	fields, err := arrowrecords.Schema(schema)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +92,7 @@ func (s *Session) FromRecords(ctx context.Context, schema *arrow.Schema, records
 	name := "records_" + rand.Text()
 	err = s.db.CreateTable(ctx, name, fields, 1, func(_ int, add func(*vector.Batch) error) (err error) {
 		for i := 0; i < len(records) && err == nil; i++ {
-			err = eachBatch(records[i], fields, add)
+			err = arrowrecords.EachBatch(records[i], fields, add)
 		}
 		return err
 	})

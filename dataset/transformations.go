@@ -12,6 +12,7 @@ import (
 	"github.com/volleysql/volley/exec"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/storage"
+	arrowrecords "github.com/volleysql/volley/storage/records"
 	"github.com/volleysql/volley/storage/write"
 	"github.com/volleysql/volley/vector"
 )
@@ -39,7 +40,7 @@ func (r *RDD) derive(schema vector.Schema, mistake error, step func(context.Cont
 
 // MapPartitions returns what a function emits for each partition, as records with the given schema.
 func (r *RDD) MapPartitions(schema *arrow.Schema, call Call) *RDD {
-	fields, err := schemaOf(schema)
+	fields, err := arrowrecords.Schema(schema)
 	return r.apply(fields, err, call)
 }
 

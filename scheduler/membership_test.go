@@ -62,7 +62,7 @@ func TestJobsFailOnceTheyHaveWaitedForAnExecutor(t *testing.T) {
 		s.fail(s.task("r0"), ErrTaskKilled)
 		time.Sleep(time.Second - 1)
 		must(s.T, q.Err())
-		s.expectError(result, ErrNoExecutors)
+		_ = s.expectError(result, ErrNoExecutors)
 	})
 }
 

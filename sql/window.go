@@ -63,7 +63,7 @@ func picking(f expr.WindowFunc) func(aggregateCall) *expr.Expr {
 
 func shifting(f expr.WindowFunc) func(aggregateCall) *expr.Expr {
 	return func(c aggregateCall) *expr.Expr {
-		args := append(c.args, []*expr.Expr{nil, integer(1), null}[len(c.args):]...)
+		args := slices.Concat(c.args, []*expr.Expr{nil, integer(1), null}[len(c.args):])
 		t := c.coalesce(c.node, args[0], args[2]).Type
 		return c.overWindow(f, []*expr.Expr{c.cast(c.node, args[0], t), c.counts(args[1:2])[0], c.cast(c.node, args[2], t)})
 	}

@@ -95,7 +95,13 @@ func All() []*Function {
 func Names() []string { return slices.Sorted(maps.Keys(byName)) }
 
 // Lookup returns the function with a name or alias in any letter case, or nil.
-func Lookup(name string) *Function { return byName[strings.ToLower(name)] }
+func Lookup(name string) *Function {
+	name = strings.ToLower(name)
+	if f := byName[name]; f != nil {
+		return f
+	}
+	return lookUpRegistered(name)
+}
 
 // Signature returns the function's name with its arguments.
 func (f *Function) Signature() string { return f.Name + "(" + f.Usage + ")" }

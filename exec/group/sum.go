@@ -65,9 +65,9 @@ func (s *intSum) add(rows *placement, values *vector.Vector) (err error) {
 }
 
 func (s *intSum) addWide(ids []uint32, values *vector.Vector) error {
-	fits := true
 	for i, id := range ids {
 		var value vector.Int128
+		var fits bool
 		if values.Form == vector.I128 {
 			value = vector.Values[vector.Int128](values)[i]
 		} else {

@@ -83,7 +83,8 @@ func (d *denseIndex) insert(batch *vector.Batch, first int, scratch *scratch) {
 	}
 	// A run of one key is chained here, and costs one atomic swap.
 	links, absent := d.table.links[first:], uint32(len(d.heads)-1)
-	for start, end := 0, 0; start < len(slots); start = end {
+	var end int
+	for start := 0; start < len(slots); start = end {
 		for end = start + 1; end < len(slots) && slots[end] == slots[start]; end++ {
 			links[end-1] = uint32(first + end + 1)
 		}

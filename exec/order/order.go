@@ -192,7 +192,8 @@ func (s *sorter) byWord(start, end, key, depth int) error {
 		}
 	}
 	var err error
-	for words, tie := s.all.words, start; start < min(end, s.limit) && err == nil; start = tie {
+	var tie int
+	for words := s.all.words; start < min(end, s.limit) && err == nil; start = tie {
 		for tie = start + 1; tie < end && words[tie] == words[start]; {
 			tie++
 		}

@@ -98,7 +98,8 @@ func (c *copier) add(ctx context.Context, batch *vector.Batch) error {
 	for i, column := range c.kept {
 		cols[i] = batch.Cols[column]
 	}
-	for start, end := 0, 0; start < batch.Len; start = end {
+	var end int
+	for start := 0; start < batch.Len; start = end {
 		if c.draft == nil || !inPartition(start) {
 			if err := c.endFile(); err != nil {
 				return err

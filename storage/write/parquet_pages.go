@@ -92,10 +92,12 @@ func (e *ParquetEncoder) encodeColumn(pages *columnPages, t vector.Type, col *ve
 func (e *ParquetEncoder) encodeDictionary(pages *columnPages, t vector.Type, col *vector.Column) (entries int, base int64) {
 	physical := physicalType(t)
 	switch span := uint64(col.Max - col.Min); {
+	case col.Dict != nil && col.Valid != nil && !col.Valid.Any():
+		return 0, 0
 	case col.Dict != nil:
 		entries, e.page = col.Dict.Entries.Len, e.page[:0]
-		for start := 0; start < entries; start += vector.BatchSize {
-			part := col.Dict.Entries.Slice(start, min(start+vector.BatchSize, entries), nil)
+		for picks := range slices.Chunk(e.entriesInUse(col), vector.BatchSize) {
+			part := col.Dict.Entries.Pick(picks)
 			e.page = e.appendPlain(e.page, t, &part)
 		}
 	case (physical == int32Type || physical == int64Type) && col.Form <= vector.I64 && span < uint64(col.Len/8):
@@ -108,6 +110,24 @@ func (e *ParquetEncoder) encodeDictionary(pages *columnPages, t vector.Type, col
 	}
 	e.endPage(pages, dictionaryPage, 7, record{}.int32(1, entries).int32(2, plainEncoding))
 	return entries, base
+}
+
+// entriesInUse returns each entry's own number, or if no row shows it, that of one that is shown.
+// What lies under a NULL may be text that the query has masked.
+func (e *ParquetEncoder) entriesInUse(col *vector.Column) []uint32 {
+	picks, used := make([]uint32, col.Dict.Entries.Len), make(vector.Bitmap, vector.Words(col.Dict.Entries.Len))
+	var shown int64
+	e.eachPresent(col, 0, col.Len, func(v *vector.Vector) {
+		for _, shown = range e.scratch.ReadInts(v) {
+			used.Set(int(shown))
+		}
+	})
+	for i := range picks {
+		if picks[i] = uint32(i); !used.Get(i) {
+			picks[i] = uint32(shown)
+		}
+	}
+	return picks
 }
 
 // appendLevels says which rows have a value. A bitmap is already in the packed form. start is a multiple of 64.

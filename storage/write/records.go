@@ -180,6 +180,23 @@ func (c *recordColumn) appendValues(scratch *vector.Buffer, v *vector.Vector, at
 	default:
 		v.CopyInts(extend[int64](&c.values, v.Len))
 	}
+	if valid := scratch.Validity(v); valid != nil && c.kind != vector.Null && c.kind < vector.Text {
+		c.blankNulls(valid, at, v.Len)
+	}
+}
+
+// blankNulls wipes what lies under the NULLs, which may be values that the query has masked.
+func (c *recordColumn) blankNulls(valid vector.Bitmap, at, n int) {
+	width := len(c.values) / (at + n)
+	for i := range n {
+		switch {
+		case valid.Get(i):
+		case c.kind == vector.Bool:
+			bitutil.ClearBit(c.values, at+i)
+		default:
+			clear(c.values[(at+i)*width:][:width])
+		}
+	}
 }
 
 func (c *recordColumn) appendText(scratch *vector.Buffer, v *vector.Vector) {

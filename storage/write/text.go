@@ -139,10 +139,10 @@ func (e *Encoder) Ambiguity() error {
 
 // AppendHeader appends what comes before the first row.
 func (e *Encoder) AppendHeader(dst []byte) []byte {
-	switch {
-	case e.options.Format == JSON:
+	switch e.options.Format {
+	case JSON:
 		return append(dst, '[')
-	case e.options.Format == Spreadsheet:
+	case Spreadsheet:
 		dst = append(dst, "\uFEFF"...)
 	}
 	if e.isJSON() || e.options.NoHeader {

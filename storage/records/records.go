@@ -1,4 +1,5 @@
-package dataset
+// Package records reads the Arrow records that a Go program hands over.
+package records
 
 import (
 	"slices"
@@ -35,24 +36,25 @@ func typeOf(t arrow.DataType) (_ vector.Type, known bool) {
 	return vector.Type{Kind: kind}, known
 }
 
-func schemaOf(schema *arrow.Schema) (fields vector.Schema, err error) {
+// Schema returns the columns that records of a schema make.
+func Schema(schema *arrow.Schema) (fields vector.Schema, err error) {
 	if schema == nil || schema.NumFields() == 0 {
-		return nil, sqlerr.New(sqlerr.BadValue, "an RDD needs a column")
+		return nil, sqlerr.New(sqlerr.BadValue, "a schema needs a column")
 	}
 	for _, field := range schema.Fields() {
 		t, known := typeOf(field.Type)
 		if !known {
-			return nil, sqlerr.New(sqlerr.NotSupported, "column %q has Arrow's type %s, which an RDD cannot hold", field.Name, field.Type)
+			return nil, sqlerr.New(sqlerr.NotSupported, "column %q has Arrow's type %s, which Volley cannot take from a record", field.Name, field.Type)
 		}
 		fields = append(fields, vector.Field{Name: field.Name, Type: t})
 	}
 	return fields, nil
 }
 
-// eachBatch lends use the rows of a record, having checked them against schema.
-func eachBatch(record arrow.Record, schema vector.Schema, use func(*vector.Batch) error) (err error) {
+// EachBatch lends use the rows of a record, having checked them against schema.
+func EachBatch(record arrow.Record, schema vector.Schema, use func(*vector.Batch) error) (err error) {
 	if int(record.NumCols()) != len(schema) {
-		return sqlerr.New(sqlerr.BadValue, "a record has %d columns, and its RDD %d", record.NumCols(), len(schema))
+		return sqlerr.New(sqlerr.BadValue, "a record has %d columns, and its schema %d", record.NumCols(), len(schema))
 	}
 	for i, field := range schema {
 		if t, known := typeOf(record.Column(i).DataType()); !known || t != field.Type {

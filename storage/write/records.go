@@ -203,16 +203,16 @@ func (c *recordColumn) appendText(scratch *vector.Buffer, v *vector.Vector) {
 	if len(c.values) == 0 {
 		extend[int32](&c.values, 1)[0] = 0
 	}
-	ends, text := extend[int32](&c.values, v.Len), c.text
+	ends := extend[int32](&c.values, v.Len)
 	if v.Form == vector.Packed && v.Rows == nil && v.Valid == nil {
 		offsets, all := v.Packed()
 		for i, end := range offsets[1 : v.Len+1] {
-			ends[i] = end - offsets[0] + int32(len(text))
+			ends[i] = end - offsets[0] + int32(len(c.text))
 		}
 		c.text = append(c.text, all[offsets[0]:offsets[v.Len]]...)
 		return
 	}
-	valid := scratch.Validity(v)
+	valid, text := scratch.Validity(v), c.text
 	for i, s := range scratch.ReadStrings(v) {
 		if valid == nil || valid.Get(i) { // what lies under a NULL may be another row's text
 			text = append(text, s...)

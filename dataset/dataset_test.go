@@ -139,7 +139,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		`"behave": no luck`:       r.MapPartitions(numberSchema, behave.With("fail")),
 		"panicked: no nerve":      r.MapPartitions(numberSchema, behave.With("panic")),
 		"has it as Arrow's int64": r.MapPartitions(wordSchema, behave.With("copy")),
-		"an RDD cannot hold":      r.MapPartitions(lists, behave.With("copy")).Cache(),
+		"cannot take from a record":      r.MapPartitions(lists, behave.With("copy")).Cache(),
 		`the key "m"`:             r.Repartition(2, "m"),
 		"1 to 256 partitions":     r.Repartition(257, "n"),
 		"have the types":          r.Union(must(s.Query("SELECT 'a'"))),

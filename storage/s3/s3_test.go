@@ -3,6 +3,7 @@ package s3
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/volleysql/volley"
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/storage/parquet"
@@ -155,6 +157,20 @@ func column(path, name string, policy *files.Policy) (string, error) {
 func TestAgainstSeaweedFS(t *testing.T) {
 	endpoint := startSeaweed(t)
 	s, ctx := reach(t, endpoint, "test-secret"), t.Context()
+
+	t.Run("COPY", func(t *testing.T) {
+		db := sql.OpenDB(volley.NewConnector(volley.Config{}))
+		defer db.Close()
+		const rows = "COPY (SELECT i % 2 AS k, i FROM generate_series(1, 100) g (i)) TO "
+		_, err := db.Exec(rows + "'s3://data/out/one.csv';" + rows + "'s3://data/out/parts' (PARTITION_BY (k));" +
+			rows + "'s3://data/out/parts' (PARTITION_BY (k), OVERWRITE)")
+		must(t, err)
+		var one, odd int
+		must(t, db.QueryRow("SELECT (SELECT sum(i) FROM 's3://data/out/one.csv'), sum(i) FROM 's3://data/out/parts' WHERE k = 1").Scan(&one, &odd))
+		if _, err := db.Exec(rows + "'s3://data/out/one.csv'"); one != 5050 || odd != 2500 || !sqlerr.Has(err, sqlerr.TableExists) {
+			t.Errorf("read back %d and %d, and writing again gave %v", one, odd, err)
+		}
+	})
 
 	t.Run("tables", func(t *testing.T) {
 		awkward, err := os.ReadFile("../parquet/testdata/awkward.parquet")

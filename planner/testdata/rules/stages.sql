@@ -51,3 +51,18 @@ SELECT sum(a.amount * b.amount) FROM sale a, calendar, sale b WHERE a.day = cale
 0 on id = amount
 ---- rows
 19478
+
+-- A total over whole, large partitions needs no sort.
+SELECT sum(amount * n) FROM (SELECT amount, sum(amount) OVER (PARTITION BY store) AS n FROM sale) w
+---- plan
+0 Window
+1 store <=> store
+---- rows
+26964014
+
+-- A running one does.
+SELECT sum(amount * n) FROM (SELECT amount, sum(amount) OVER (PARTITION BY store ORDER BY id) AS n FROM sale) w
+---- plan
+1 Window
+---- rows
+13501488

@@ -136,14 +136,14 @@ func TestMistakesAreNamed(t *testing.T) {
 	r := residues(t, s)
 	lists := arrow.NewSchema([]arrow.Field{{Name: "v", Type: arrow.ListOf(arrow.Null)}}, nil)
 	for want, wrong := range map[string]*dataset.RDD{
-		`"behave": no luck`:       r.MapPartitions(numberSchema, behave.With("fail")),
-		"panicked: no nerve":      r.MapPartitions(numberSchema, behave.With("panic")),
-		"has it as Arrow's int64": r.MapPartitions(wordSchema, behave.With("copy")),
-		"cannot take from a record":      r.MapPartitions(lists, behave.With("copy")).Cache(),
-		`the key "m"`:             r.Repartition(2, "m"),
-		"1 to 256 partitions":     r.Repartition(257, "n"),
-		"have the types":          r.Union(must(s.Query("SELECT 'a'"))),
-		"different sessions":      r.Union(residues(t, newSession(t))),
+		`"behave": no luck`:         r.MapPartitions(numberSchema, behave.With("fail")),
+		"panicked: no nerve":        r.MapPartitions(numberSchema, behave.With("panic")),
+		"has it as Arrow's int64":   r.MapPartitions(wordSchema, behave.With("copy")),
+		"cannot take from a record": r.MapPartitions(lists, behave.With("copy")).Cache(),
+		`the key "m"`:               r.Repartition(2, "m"),
+		"1 to 256 partitions":       r.Repartition(257, "n"),
+		"have the types":            r.Union(must(s.Query("SELECT 'a'"))),
+		"different sessions":        r.Union(residues(t, newSession(t))),
 	} {
 		if _, err := wrong.Count(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

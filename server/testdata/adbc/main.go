@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -64,7 +65,8 @@ func main() {
 	show(must(reader, err))
 
 	_, _, err = prepare(conn, "SELECT * FROM absent", "").ExecuteQuery(ctx)
-	fmt.Println("absent:", err.(adbc.Error).Code)
+	refusal, _ := errors.AsType[adbc.Error](err)
+	fmt.Println("absent:", refusal.Code)
 
 	for _, field := range must(conn.GetTableSchema(ctx, nil, nil, "notes")).Fields() {
 		fmt.Println("column", field.Name, field.Type)

@@ -14,7 +14,8 @@ import (
 // Appender adds rows to a table many at a time. It converts and checks values as
 // INSERT does, but only when it writes them, so an error may concern an earlier row.
 //
-// Each write is one statement. Run BEGIN on the connection first to keep all of the rows or none.
+// Each write is one statement, which runs while more rows are added, so call Flush or Close
+// before using the connection again. Run BEGIN first to keep all of the rows or none.
 type Appender struct {
 	ctx     context.Context
 	conn    *sql.Conn
@@ -23,11 +24,15 @@ type Appender struct {
 	rows    int
 	row     []Typed
 	err     error
+	// A write goes on from spare while columns fill again. written is nil if none is under way.
+	spare   []appendedColumn
+	written chan error
 }
 
 // appendedColumn holds values of one type, in the one slice that suits it.
 type appendedColumn struct {
 	typ    vector.Type
+	form   vector.Form // Packed, F64, I128, or else integers
 	ints   []int64
 	wides  []vector.Int128
 	floats []float64
@@ -51,7 +56,8 @@ func NewAppender(ctx context.Context, c *sql.Conn, table string, columns ...stri
 	}
 	a := &Appender{ctx: ctx, conn: c, insert: "INSERT INTO " + target + " SELECT * FROM " + inputTable}
 	err := QueryBatches(ctx, c, "SELECT "+list+" FROM "+quoteName(table)+" LIMIT 0", nil, func(none *Batches) error {
-		a.columns, a.row = make([]appendedColumn, len(none.Schema())), make([]Typed, len(none.Schema()))
+		width := len(none.Schema())
+		a.columns, a.spare, a.row = make([]appendedColumn, width), make([]appendedColumn, width), make([]Typed, width)
 		return nil
 	})
 	if err != nil {
@@ -61,7 +67,7 @@ func NewAppender(ctx context.Context, c *sql.Conn, table string, columns ...stri
 }
 
 // Append adds a row, of values such as a parameter may have. If they are refused, the appender goes on
-// without them. If a write fails, its rows are lost, and every later call returns that error.
+// without them. If a write fails, its rows and those since are not stored, and later calls return that error.
 func (a *Appender) Append(values ...any) error {
 	const mostText = 64 << 20
 	if a.err != nil {
@@ -78,7 +84,7 @@ func (a *Appender) Append(values ...any) error {
 		}
 		full = full || len(column.text) > mostText || cell.Type != column.typ && !cell.Value.Null && column.typ != vector.NullType
 	}
-	if full && a.Flush() != nil {
+	if full && a.startWrite() != nil {
 		return a.err
 	}
 	for i := range a.columns {
@@ -117,7 +123,7 @@ func (c *appendedColumn) add(row int, cell *Typed) {
 	}
 	if !cell.Value.Null {
 		if c.valid.Set(row); c.typ == vector.NullType && cell.Type != c.typ {
-			c.typ, c.ints = cell.Type, c.ints[:0]
+			c.typ, c.form, c.ints = cell.Type, formOf(cell.Type), c.ints[:0]
 			for range row {
 				c.store(&vector.NullValue)
 			}
@@ -126,14 +132,26 @@ func (c *appendedColumn) add(row int, cell *Typed) {
 	c.store(&cell.Value)
 }
 
-func (c *appendedColumn) store(value *vector.Value) {
+func formOf(t vector.Type) vector.Form {
 	switch {
-	case c.typ.Lane() == vector.TextLane:
+	case t.Lane() == vector.TextLane:
+		return vector.Packed
+	case t.Lane() == vector.FloatLane:
+		return vector.F64
+	case t.MayBeWide():
+		return vector.I128
+	}
+	return vector.I64
+}
+
+func (c *appendedColumn) store(value *vector.Value) {
+	switch c.form {
+	case vector.Packed:
 		c.text = append(c.text, value.Text...)
 		c.ends = append(c.ends, int32(len(c.text)))
-	case c.typ.Lane() == vector.FloatLane:
+	case vector.F64:
 		c.floats = append(c.floats, value.Float)
-	case c.typ.MayBeWide():
+	case vector.I128:
 		c.wides = append(c.wides, value.Int)
 	default:
 		c.ints = append(c.ints, value.Int.Int64())
@@ -142,12 +160,12 @@ func (c *appendedColumn) store(value *vector.Value) {
 
 // take returns the values as a vector that lasts until the next is added.
 func (c *appendedColumn) take(rows int) (t vector.Type, v vector.Vector) {
-	switch t = c.typ; {
-	case t.Lane() == vector.TextLane:
+	switch t = c.typ; c.form {
+	case vector.Packed:
 		v = vector.OfPacked(append([]int32{0}, c.ends...), c.text)
-	case t.Lane() == vector.FloatLane:
+	case vector.F64:
 		v = vector.OfFloats(c.floats)
-	case t.MayBeWide():
+	case vector.I128:
 		v = vector.OfWide(c.wides)
 	default:
 		v = vector.OfUnboundedInts(c.ints)
@@ -159,9 +177,21 @@ func (c *appendedColumn) take(rows int) (t vector.Type, v vector.Vector) {
 	return t, v
 }
 
-// Flush writes the rows so far.
+// Flush writes the rows so far, and waits until they are in the table.
 func (a *Appender) Flush() error {
-	if a.err != nil || a.rows == 0 {
+	_ = a.startWrite() // await returns its error too
+	return a.await()
+}
+
+func (a *Appender) await() error {
+	if a.written != nil {
+		a.err, a.written = <-a.written, nil
+	}
+	return a.err
+}
+
+func (a *Appender) startWrite() error {
+	if a.await() != nil || a.rows == 0 {
 		return a.err
 	}
 	schema, batch := make(vector.Schema, len(a.columns)), &vector.Batch{Len: a.rows, Cols: make([]vector.Vector, len(a.columns))}
@@ -169,9 +199,13 @@ func (a *Appender) Flush() error {
 		schema[i].Name = fmt.Sprint("value ", i+1)
 		schema[i].Type, batch.Cols[i] = a.columns[i].take(a.rows)
 	}
-	a.rows = 0
-	_, a.err = execOn(a.ctx, a.conn, a.insert, schema, func(add func(*vector.Batch) error) error { return add(batch) })
-	return a.err
+	written := make(chan error, 1)
+	a.columns, a.spare, a.rows, a.written = a.spare, a.columns, 0, written
+	go func() {
+		_, err := execOn(a.ctx, a.conn, a.insert, schema, func(add func(*vector.Batch) error) error { return add(batch) })
+		written <- err
+	}()
+	return nil
 }
 
 // Close writes the last rows. It leaves the connection open.

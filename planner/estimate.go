@@ -149,7 +149,9 @@ func spreadOf(stats *storage.ColumnStats, t vector.Type, rows float64) spread {
 		s.distinct, s.counted = min(stats.Distinct, rows), true
 	}
 	if stats.HasRange && t.Lane() == vector.IntLane {
-		s.distinct = min(s.distinct, asFloat(stats.Max)-asFloat(stats.Min)+1)
+		// As many rows as values in the range is a key, though no file says so.
+		values := rangeOf(&stats.Summary)
+		s.distinct, s.counted = min(s.distinct, values), s.counted || values == rows
 	}
 	s.distinct = max(s.distinct, 1)
 	return s

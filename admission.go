@@ -13,10 +13,6 @@ import (
 // side, until one runs out before its first row. That one waits for the others
 // to reach theirs, and starts again alone. A query that is delivering rows holds
 // no place, so a slow reader never makes another query wait.
-//
-// In db.run, wrap the attempts:
-//
-//	err := db.admission.admit(ctx, func(cautious bool) error { ... })
 type admission struct {
 	once   sync.Once
 	places *semaphore.Weighted

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 	"time"
 
 	"github.com/volleysql/volley/vector"
@@ -18,11 +17,7 @@ type Batches struct {
 
 // QueryBatches runs a statement on a connection to Volley, and lends its result to read.
 func QueryBatches(ctx context.Context, c *sql.Conn, query string, args []any, read func(*Batches) error) error {
-	return c.Raw(func(raw any) error {
-		own, ok := raw.(*conn)
-		if !ok {
-			return errors.New("the connection is not to Volley")
-		}
+	return withConn(c, func(own *conn) error {
 		r, err := own.queryRows(ctx, query, args)
 		if err != nil {
 			return err

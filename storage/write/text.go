@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -60,7 +61,7 @@ func NewEncoder(arena *vector.Arena, schema vector.Schema, options TextOptions, 
 	e := &Encoder{options: options, schema: schema, before: make([][]byte, len(schema)), marker: -1}
 	s := style{zone: zone}
 	if e.isJSON() {
-		s.text, s.blob, s.json = appendJSONString, appendBase64, true
+		s.text, s.blob, s.json = files.AppendJSONString, appendBase64, true
 		e.setUpJSON()
 	} else {
 		s.text = e.appendField
@@ -83,7 +84,7 @@ func (e *Encoder) setUpJSON() {
 			name = field.Name + "_" + strconv.Itoa(n)
 		}
 		taken[name] = true
-		e.before[i] = append(appendJSONString([]byte{','}, name), ':')
+		e.before[i] = append(files.AppendJSONString([]byte{','}, name), ':')
 		if i == 0 {
 			e.before[i][0] = '{'
 		}
@@ -216,24 +217,4 @@ func looksLikeFormula(s string) bool {
 	visible := strings.TrimLeft(s, " \t\r\n")
 	first, _ := utf8.DecodeRuneInString(visible)
 	return strings.ContainsRune("=+-@＝＋－＠", first) || s != "" && (s[0] == '\t' || s[0] == '\r')
-}
-
-// appendJSONString is what encoding/json does for a string, without an allocation for each.
-func appendJSONString(dst []byte, s string) []byte {
-	const digits = "0123456789abcdef"
-	dst = append(dst, '"')
-	copied := 0
-	for i := range len(s) {
-		b := s[i]
-		if b >= ' ' && b != '"' && b != '\\' {
-			continue
-		}
-		dst, copied = append(dst, s[copied:i]...), i+1
-		if short := strings.IndexByte("\"\\\n\r\t", b); short >= 0 {
-			dst = append(dst, '\\', `"\nrt`[short])
-		} else {
-			dst = append(dst, '\\', 'u', '0', '0', digits[b>>4], digits[b&15])
-		}
-	}
-	return append(append(dst, s[copied:]...), '"')
 }

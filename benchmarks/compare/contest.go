@@ -56,6 +56,10 @@ func (c *contest) run(ctx context.Context, queries []tpch.Query) error {
 		return fmt.Errorf("%d of %d queries failed: %s", len(c.failed), len(queries), strings.Join(c.failed, " "))
 	case c.only == "":
 		fmt.Fprintf(c.out, "All %d answers agree.\n", len(queries))
+	default:
+		if peak, err := peakMemory(); err == nil {
+			fmt.Fprintf(c.out, "Peak resident memory: %d MB\n", peak/1e6)
+		}
 	}
 	return nil
 }
@@ -162,11 +166,18 @@ func (c *contest) printTimes(ctx context.Context, queries []tpch.Query) {
 	if columns[0] == nil {
 		return
 	}
-	var means []float64
-	for _, column := range columns {
-		means = append(means, measure.GeometricMean(column))
+	means, totals := make([]float64, len(columns)), make([]float64, len(columns))
+	for i, column := range columns {
+		means[i] = measure.GeometricMean(column)
+		for _, figure := range column {
+			totals[i] += figure
+		}
+	}
+	if c.only == "" {
+		totals[2] = totals[1] / totals[0]
 	}
 	c.printRow("Geometric mean", means)
+	c.printRow("Total", totals)
 	fmt.Fprintf(c.out, "\n%d queries, each the median of %d warm runs.\n%s\n", len(columns[0]), c.runs, suites[c.data.suite].notice)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -19,8 +20,10 @@ type dataset struct {
 	sf          float64
 	shuffled    bool
 	sparse      bool
+	textKeys    bool
 	// groups is the values of H2O's small keys, and nulls the percentage of its values that are NULL.
 	groups, nulls int
+	skewed        bool
 }
 
 func (d dataset) folder() string {
@@ -31,11 +34,19 @@ func (d dataset) folder() string {
 	if d.sparse {
 		name += "-sparse"
 	}
+	if d.textKeys {
+		name += "-text"
+	}
+	if d.skewed {
+		name += "-skewed"
+	}
 	if d.suite == "h2o" {
 		name += fmt.Sprintf("-groups%d-nulls%d", d.groups, d.nulls)
 	}
-	return filepath.Join(d.root, d.suite, name)
+	return filepath.Join(d.root, cmp.Or(suites[d.suite].tablesOf, d.suite), name)
 }
+
+func (d dataset) rearranged() bool { return d.shuffled || d.sparse || d.textKeys }
 
 // file returns the path of a table's file as an SQL string.
 func (d dataset) file(table string) string { return parquetFile(d.folder(), table) }
@@ -50,7 +61,7 @@ func (d dataset) ensure(ctx context.Context) error {
 		return nil
 	}
 	statements := func(out string) []string { return suites[d.suite].generation(d, out) }
-	if d.shuffled || d.sparse {
+	if d.rearranged() {
 		plain := dataset{root: d.root, suite: d.suite, sf: d.sf}
 		if err := plain.ensure(ctx); err != nil {
 			return err
@@ -121,17 +132,27 @@ var scrambleMacros = []string{
 	"CREATE MACRO scramble(x) AS fold(times(fold(times(x::BIGINT + 20270102, 4564476756301768121)), 1499779743744070123))",
 }
 
-// derivation rewrites the plain files with sparse keys, shuffled rows or both.
+func (d dataset) key(column string) string {
+	switch {
+	case d.textKeys:
+		return "printf('%016x', scramble(" + column + "))"
+	case d.sparse:
+		return "scramble(" + column + ")"
+	}
+	return column
+}
+
+// derivation rewrites the plain files with other keys, shuffled rows or both.
 func (d dataset) derivation(plain dataset, out string) []string {
 	statements := append([]string(nil), scrambleMacros...)
 	for i, table := range tpch.Tables {
 		var columns []string
 		for _, field := range table.Schema {
-			if d.sparse && strings.HasSuffix(field.Name, "key") {
-				columns = append(columns, fmt.Sprintf("scramble(%s) AS %[1]s", field.Name))
-			} else {
-				columns = append(columns, field.Name)
+			column := field.Name
+			if strings.HasSuffix(field.Name, "key") {
+				column = d.key(field.Name)
 			}
+			columns = append(columns, column+" AS "+field.Name)
 		}
 		query := fmt.Sprintf("SELECT %s FROM read_parquet(%s)", strings.Join(columns, ", "), plain.file(table.Name))
 		if d.shuffled {

@@ -45,15 +45,20 @@ func joined(kind, table, key string, others ...string) string {
 func h2oGeneration(d dataset, out string) []string {
 	n := int64(d.sf * 1e7)
 	small, medium, many := max(n/1e6, 10), n/1e3, max(n/int64(d.groups), 1)
+	key := "draw(i, stream, n)"
+	if d.skewed { // Zipf's law: a key's share falls with its rank
+		key = "floor(pow(n + 1, draw(i, stream, 1000000007) / 1000000007))::BIGINT - 1"
+	}
 	statements := []string{
 		"CREATE MACRO draw(i, stream, n) AS (hash(i * 64 + stream) % n::UBIGINT)::BIGINT",
+		"CREATE MACRO draw_key(i, stream, n) AS " + key,
 		// NULL replaces a share of the values of a join key, and of the rows of any other column.
 		fmt.Sprintf("CREATE MACRO holed(value, lot) AS CASE WHEN lot * 37 %% 100 >= %d THEN value END", d.nulls),
-		"CREATE MACRO pick(i, stream, n) AS holed(draw(i, stream, n) + 1, draw(i, stream + 32, 100))::INT",
+		"CREATE MACRO pick(i, stream, n) AS holed(draw_key(i, stream, n) + 1, draw(i, stream + 32, 100))::INT",
 		"CREATE MACRO measure(i, stream, value) AS holed(value, draw(i, stream + 32, 100))",
 		"CREATE MACRO fraction(i, stream) AS measure(i, stream, draw(i, stream, 100000001) / 1e6)",
 		// Each side has all of its n keys, and nine in ten are on the other side too.
-		"CREATE MACRO place(i, stream, n) AS CASE WHEN i < n THEN i ELSE draw(i, stream, n) END",
+		"CREATE MACRO place(i, stream, n) AS CASE WHEN i < n THEN i ELSE draw_key(i, stream, n) END",
 		"CREATE MACRO join_key(i, stream, n, side) AS ((place(i, stream, n) + side * (n // 10)) * 2654435761 % (n + n // 10) + 1)::INT",
 		fmt.Sprintf(`COPY (SELECT printf('id%%03d', pick(i, 1, %[1]d)) AS id1, printf('id%%03d', pick(i, 2, %[1]d)) AS id2,
 			printf('id%%010d', pick(i, 3, %[2]d)) AS id3, pick(i, 4, %[1]d) AS id4, pick(i, 5, %[1]d) AS id5, pick(i, 6, %[2]d) AS id6,

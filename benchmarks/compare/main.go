@@ -49,7 +49,7 @@ type options struct {
 func parseFlags(args []string) (*options, error) {
 	o := &options{}
 	flags := flag.NewFlagSet("compare", flag.ExitOnError)
-	flags.StringVar(&o.data.suite, "suite", "tpch", "the `benchmark`: tpch, tpcds, h2o or wide")
+	flags.StringVar(&o.data.suite, "suite", "tpch", "the `benchmark`: tpch, tpcds, h2o, wide or large")
 	flags.IntVar(&o.data.groups, "groups", 100, "values of H2O's small keys")
 	flags.IntVar(&o.data.nulls, "nulls", 0, "`percentage` of H2O's values that are NULL")
 	flags.BoolVar(&o.cpu, "cpu", false, "measure processor time, which other programs disturb less than elapsed time")
@@ -57,6 +57,8 @@ func parseFlags(args []string) (*options, error) {
 	flags.StringVar(&o.data.root, "dir", "", "`folder` that keeps the Parquet files (default volley in the user's cache folder)")
 	flags.BoolVar(&o.data.shuffled, "shuffle", false, "put the rows of every table in random order")
 	flags.BoolVar(&o.data.sparse, "sparse", false, "spread every key over 63 bits")
+	flags.BoolVar(&o.data.textKeys, "text-keys", false, "spell every key as 16 hexadecimal digits")
+	flags.BoolVar(&o.data.skewed, "skew", false, "draw H2O's keys unevenly, so that a few hold most rows")
 	flags.BoolVar(&o.generate, "generate", false, "write the Parquet files and stop")
 	flags.Func("queries", "query `numbers`, such as 1,6 (default all); implies --narrow", o.setNumbers)
 	flags.BoolVar(&o.narrow, "narrow", false, "load only the columns that the queries name")
@@ -85,11 +87,11 @@ func parseFlags(args []string) (*options, error) {
 	case flags.NArg() > 0:
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case suites[o.data.suite].queries == nil:
-		return nil, errors.New("--suite is tpch, tpcds, h2o or wide")
-	case o.data.suite != "tpch" && (o.data.shuffled || o.data.sparse || o.seed != 0):
-		return nil, errors.New("--shuffle, --sparse and --seed apply only to tpch")
-	case o.data.suite != "h2o" && (o.data.groups != 100 || o.data.nulls != 0):
-		return nil, errors.New("--groups and --nulls apply only to h2o")
+		return nil, errors.New("--suite is tpch, tpcds, h2o, wide or large")
+	case o.data.suite != "tpch" && (o.data.rearranged() || o.seed != 0):
+		return nil, errors.New("--shuffle, --sparse, --text-keys and --seed apply only to tpch")
+	case o.data.suite != "h2o" && (o.data.groups != 100 || o.data.nulls != 0 || o.data.skewed):
+		return nil, errors.New("--groups, --nulls and --skew apply only to h2o")
 	case o.data.groups < 1 || o.data.nulls < 0 || o.data.nulls > 100:
 		return nil, errors.New("--groups is at least 1, and --nulls from 0 to 100")
 	case *cache != "on" && *cache != "off":
@@ -169,7 +171,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	narrow := (o.narrow || o.numbers != nil) && o.data.suite != "h2o" && o.data.suite != "wide" // which use *
+	narrow := (o.narrow || o.numbers != nil) && strings.HasPrefix(o.data.suite, "tpc") // the others use *
 	c := &contest{options: o, out: out, tables: neededTables(tables, queries, narrow), allTables: len(tables)}
 	defer c.close()
 	if err := c.open(ctx); err != nil {

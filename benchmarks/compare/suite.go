@@ -14,7 +14,9 @@ import (
 type suite struct {
 	// generation returns DuckDB's statements that write the Parquet files to a folder.
 	generation func(d dataset, out string) []string
-	queries    func(ctx context.Context, o *options) ([]tpch.Query, error)
+	// tablesOf names the suite whose files this one reads, if it has none of its own.
+	tablesOf string
+	queries  func(ctx context.Context, o *options) ([]tpch.Query, error)
 	// stores is set where a run ends with the answer in a table, not with its last row scanned.
 	stores bool
 	notice string
@@ -35,7 +37,8 @@ var suites = map[string]suite{
 		prelude: []string{"CREATE MACRO round(x) AS system.main.round(x), (x, digits) AS system.main.round(x * (1 + 1e-15), digits)"},
 		notice:  "Derived from TPC-DS. These are not official TPC results, and are not comparable to them.",
 	},
-	"wide": {generation: wideGeneration, queries: wideQueries},
+	"wide":  {generation: wideGeneration, queries: entriesOf(wideScript)},
+	"large": {generation: dataset.generation, tablesOf: "tpch", queries: entriesOf(largeScript), notice: tpch.Notice},
 	"h2o": {
 		generation: h2oGeneration, stores: true, notice: "Derived from H2O.ai's db-benchmark.",
 		queries: func(_ context.Context, o *options) ([]tpch.Query, error) { return numbered(h2oQueries, o.numbers) },

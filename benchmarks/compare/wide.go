@@ -1,35 +1,9 @@
 package main
 
 import (
-	"context"
-	_ "embed"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/volleysql/volley/benchmarks/tpch"
 )
-
-// wideScript has an entry for each feature: a line "-- name", and then its statements.
-//
-//go:embed wide.sql
-var wideScript string
-
-func wideQueries(_ context.Context, o *options) ([]tpch.Query, error) {
-	script := strings.ReplaceAll(wideScript, "'output.", strings.TrimSuffix(quote(filepath.Join(o.data.root, "output.")), "'"))
-	entries := strings.Split("\n"+script, "\n-- ")[1:]
-	if _, err := numbered(entries, o.numbers); err != nil {
-		return nil, err
-	}
-	var queries []tpch.Query
-	for i, entry := range entries {
-		if name, text, _ := strings.Cut(entry, "\n"); o.numbers == nil || slices.Contains(o.numbers, i+1) {
-			queries = append(queries, tpch.Query{Name: fmt.Sprint(i+1, " ", name), SQL: strings.TrimSpace(text)})
-		}
-	}
-	return queries, nil
-}
 
 // wideGeneration makes ten million events for each unit of scale, in no order but that of id.
 func wideGeneration(d dataset, out string) []string {

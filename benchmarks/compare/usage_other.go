@@ -8,3 +8,5 @@ import (
 )
 
 func processorTime() (time.Duration, error) { return 0, errors.New("--cpu needs a Unix system") }
+
+func peakMemory() (int64, error) { return 0, errors.ErrUnsupported }

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage/write"
 	"github.com/volleysql/volley/vector"
 )
@@ -71,7 +72,7 @@ func (r *ArrowReader) Next() bool {
 }
 
 func (r *ArrowReader) gather() (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if r.ReuseMemory {
 		r.records.Reuse()
 	} else {

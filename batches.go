@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"time"
 
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -61,7 +62,7 @@ func (b *Batches) Result() sql.Result { return b.result }
 
 // Next returns the next rows, or nil after the last. They lie outside the Go heap, and last only until the next call.
 func (b *Batches) Next() (_ *vector.Batch, err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if b.result.batches == nil {
 		return nil, nil
 	}

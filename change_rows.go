@@ -16,7 +16,7 @@ import (
 // allRows runs a query to its end. The caller releases the chunks.
 func (db *database) allRows(ctx context.Context, p *plan.Query, why purpose) (chunks []*vector.Chunk, err error) {
 	q, err := db.run(ctx, p, why, func(q *query) (err error) {
-		chunks, err = collect(q, storedTypes(p))
+		chunks, err = collect(q)
 		return err
 	})
 	if err == nil {
@@ -94,43 +94,45 @@ func fold(row []*expr.Expr) (_ []vector.Value, err error) {
 }
 
 func (s *snapshot) update(command *sql.Update, done *result) error {
-	return s.change(command.Table, command.Query, done, func(chunks []*vector.Chunk) *storage.Change {
-		change := &storage.Change{Columns: command.Columns}
-		for _, chunk := range chunks {
-			change.Updated = append(change.Updated, chunk.Vectors())
-		}
-		return change
-	})
+	const bytesPerValue = 16
+	query := *command.Query
+	// A join may scatter the rows, and then each lot of new values would rewrite every chunk.
+	if cols := query.Root.Columns(); command.Joins && command.Table.Rows()*bytesPerValue*int64(len(cols)) > 4*command.Table.ChangeRoom() {
+		query.Root = &plan.Sort{Input: query.Root, Keys: []plan.SortKey{{Column: cols[0]}}}
+	}
+	return s.change(command.Table, command.Columns, &query, done)
 }
 
 func (s *snapshot) delete(command *sql.Delete, done *result) error {
 	if command.Query == nil {
 		return s.empty(command, done)
 	}
-	return s.change(command.Table, command.Query, done, func(chunks []*vector.Chunk) *storage.Change {
-		change := &storage.Change{}
-		for _, chunk := range chunks {
-			change.Deleted = append(change.Deleted, chunk.Cols[0].Vector)
-		}
-		return change
-	})
+	return s.change(command.Table, nil, command.Query, done)
 }
 
-func (s *snapshot) change(table *storage.Table, p *plan.Query, done *result, describe func([]*vector.Chunk) *storage.Change) error {
-	chunks, err := s.conn.db.allRows(s.ctx, p, forChange)
-	if err != nil {
+// change gives the rows of a query new values in some columns, or with no columns, deletes them.
+func (s *snapshot) change(table *storage.Table, columns []int, p *plan.Query, done *result) error {
+	var next *storage.Table
+	_, err := s.conn.db.run(s.ctx, p, forChange, func(q *query) (err error) {
+		change := table.NewChange(columns)
+		defer change.Close()
+		err = eachChunk(q, func(rows *vector.Chunk) error {
+			if columns != nil {
+				return change.Update(s.ctx, rows)
+			}
+			change.Delete(&rows.Cols[0].Vector)
+			return nil
+		})
+		if err == nil {
+			next, done.affected, err = change.Finish(s.ctx)
+		}
 		return err
-	}
-	defer releaseAll(chunks)
-	next, rows, err := table.Changed(describe(chunks))
-	if err != nil {
-		return err
-	}
+	})
 	defer next.Release()
-	if done.affected = rows; rows > 0 {
+	if err == nil && done.affected > 0 {
 		s.tx.PutTable(next)
 	}
-	return nil
+	return err
 }
 
 func (s *snapshot) empty(command *sql.Delete, done *result) (err error) {

@@ -69,7 +69,7 @@ func (c *conn) ResetSession(context.Context) error {
 
 // Close implements driver.Conn. It rolls back, and drops the temporary tables.
 func (c *conn) Close() (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	c.rollback()
 	c.db.connections.Delete(c)
 	if !c.hasTemporary || c.db.closed.Load() {
@@ -96,7 +96,7 @@ func (c *conn) Begin() (driver.Tx, error) { return c.BeginTx(context.Background(
 
 // BeginTx implements driver.ConnBeginTx.
 func (c *conn) BeginTx(ctx context.Context, options driver.TxOptions) (_ driver.Tx, err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if sql.IsolationLevel(options.Isolation) > sql.LevelSnapshot {
 		return nil, errSerializable
 	}
@@ -112,13 +112,13 @@ type transaction struct{ conn *conn }
 
 // Commit implements driver.Tx.
 func (t transaction) Commit() (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	return t.conn.commit(context.Background())
 }
 
 // Rollback implements driver.Tx.
 func (t transaction) Rollback() (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	t.conn.rollback()
 	return nil
 }

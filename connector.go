@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/storage/files"
 )
@@ -46,7 +47,7 @@ func (*Connector) Driver() driver.Driver { return sqlDriver{} }
 
 // Close stops the database's queries, and frees its tables and caches.
 func (c *Connector) Close() (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if c.err == nil {
 		c.db.close()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/volleysql/volley/planner"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/scheduler"
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/storage/durable"
 	"github.com/volleysql/volley/storage/files"
@@ -45,7 +46,7 @@ type variation struct {
 }
 
 func openDatabase(config Config) (_ *database, err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if config, err = config.withDefaults(); err != nil {
 		return nil, err
 	}

@@ -1,9 +1,6 @@
 package volley
 
 import (
-	"fmt"
-	"runtime/debug"
-
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
 )
@@ -17,11 +14,4 @@ var errClosed = storage.ErrClosed
 
 func unsupported(subject string) error {
 	return sqlerr.New(sqlerr.NotSupported, "%s not supported yet", subject)
-}
-
-// recoverInto, when deferred, keeps a bug in Volley from ending its host.
-func recoverInto(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error in Volley: %v\n%s", cause, debug.Stack())
-	}
 }

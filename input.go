@@ -11,6 +11,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow/array"
 
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/storage/records"
 	"github.com/volleysql/volley/vector"
@@ -135,7 +136,7 @@ func structValue(field any, name string) (vector.Type, vector.Value, error) {
 // execOn makes a table of the rows that produce adds, and lends it to one statement.
 func execOn(ctx context.Context, c *sql.Conn, statement string, schema vector.Schema, produce func(add func(*vector.Batch) error) error) (done sql.Result, _ error) {
 	err := withConn(c, func(own *conn) (err error) {
-		defer recoverInto(&err)
+		defer sqlerr.Recover(&err)
 		own.input, err = own.db.load(ctx, storage.Name{Table: inputTable}, slices.Clone(schema), 1, func(_ int, add func(*vector.Batch) error) error {
 			return produce(add)
 		})

@@ -11,6 +11,7 @@ import (
 	"github.com/volleysql/volley/scheduler"
 	"github.com/volleysql/volley/sql"
 	"github.com/volleysql/volley/sql/plan"
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -24,7 +25,7 @@ type Plan struct {
 
 // Plan binds a query, and runs nothing.
 func (c *Connector) Plan(text string, args ...any) (_ *Plan, err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if err := c.check(); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/storage"
 	"github.com/volleysql/volley/storage/spill"
 	"github.com/volleysql/volley/vector"
@@ -22,7 +23,7 @@ import (
 func (c *Connector) CreateTable(ctx context.Context, name string, schema vector.Schema, parts int,
 	produce func(part int, add func(*vector.Batch) error) error,
 ) (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if err := c.check(); err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ type loader struct {
 }
 
 func (l *loader) work(ctx context.Context) (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	arena := vector.NewArena(l.db.budget)
 	defer arena.Close()
 	builder := vector.NewChunkBuilder(arena, l.schema.Types(), vector.Lasting)

@@ -10,6 +10,7 @@ import (
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/scheduler"
 	"github.com/volleysql/volley/sql/plan"
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -62,7 +63,7 @@ func (db *database) run(ctx context.Context, p *plan.Query, why purpose, read fu
 }
 
 func (q *query) attempt(p *plan.Query, env planner.Env, read func(*query) error) (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if q.lineage, err = planner.Lower(p, env, q.runShuffle); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -29,7 +30,7 @@ func (r *rows) Columns() []string {
 
 // Close implements driver.Rows.
 func (r *rows) Close() (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	r.close()
 	r.converter.close()
 	r.values, r.space = nil, nil
@@ -48,7 +49,7 @@ func (r *rows) Next(dest []driver.Value) error {
 }
 
 func (r *rows) fill() (err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	if r.batches == nil {
 		return io.EOF
 	}

@@ -25,6 +25,7 @@ var configurations = map[string]Config{
 	"build_left":          tuned(planner.Tuning{Build: planner.BuildLeft}),
 	"build_right":         tuned(planner.Tuning{Build: planner.BuildRight}),
 	"many_partitions":     tuned(planner.Tuning{Partitions: 7}),
+	"little_memory":       {MemoryLimit: 32 << 20},
 	"no_filters":          tuned(planner.Tuning{NoRuntimeFilters: true}),
 	"scattered_broadcast": scattered(planner.JoinBroadcast),
 	"scattered_shuffled":  scattered(planner.JoinPartitioned),

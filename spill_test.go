@@ -41,6 +41,32 @@ func TestQueriesCompleteBeyondMemory(t *testing.T) {
 			"anti join on a common key", "SELECT count(*) FROM wide a WHERE NOT EXISTS (SELECT 1 FROM wide b WHERE b.skewed = a.n AND b.label <= a.label)",
 			fmt.Sprint(half - 1),
 		},
+		// The rows with the key 0 have the even numbers for n, and for scattered.
+		{
+			"quantiles of a common key", "SELECT * FROM (SELECT skewed, median(n), substr(quantile_disc(label, 0.5), 1, 7), mode(nullable) FROM wide GROUP BY 1) g WHERE skewed + random() < 1",
+			fmt.Sprint("0|", inexact, half-1, "|", 1000000+half-2, "|0"),
+		},
+		{"median of all", "SELECT median(scattered), substr(quantile_disc(label, 0.1), 1, 7) FROM wide", fmt.Sprint(inexact, half-0.5, "|", 1000000+n/10-1)},
+		{
+			"string_agg of a common key", "SELECT max(length(s)), max(substr(s, 3, 5)) FROM (SELECT string_agg(substr(label, 7, 1), '' ORDER BY label) AS s FROM wide GROUP BY skewed) g",
+			fmt.Sprint(half, "|46802"),
+		},
+		{
+			"arg_max", "SELECT count(*), sum(s) FROM (SELECT arg_max(scattered, label) AS s FROM wide GROUP BY skewed) g",
+			fmt.Sprint(half+1, "|", half*half+n-2),
+		},
+		{
+			"several DISTINCTs of a common key", "SELECT max(a), max(b), sum(c) FROM (SELECT count(DISTINCT label) a, count(DISTINCT nullable) b, count(*) c FROM wide GROUP BY skewed) g",
+			fmt.Sprint(half, "|500|", n),
+		},
+		{
+			"windows of a common key", `SELECT sum(tile), sum(share), sum(near), count(far), sum(CAST(substr(greatest, 1, 7) AS INT) - 1000000), min(last) FROM (
+				SELECT ntile(10) OVER w AS tile, cume_dist() OVER w = 1 AS share, count(*) OVER (w RANGE BETWEEN 10 PRECEDING AND CURRENT ROW) AS near,
+				lag(label, 100000) OVER w AS far, max(label) OVER (w ROWS 50000 PRECEDING) AS greatest,
+				nth_value(scattered, 150000) OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS last
+				FROM wide WINDOW w AS (PARTITION BY skewed ORDER BY scattered)) w`,
+			fmt.Sprint(half*55/10+half, "|", half+1, "|", 6*half-15+half, "|", half-100000, "|", n*(n-1)/2, "|", n-2),
+		},
 	}
 	dir := t.TempDir()
 	useTempDir(t, dir)
@@ -58,6 +84,25 @@ func TestQueriesCompleteBeyondMemory(t *testing.T) {
 		}
 		db.t = t
 	}
+}
+
+func TestUpdatesBeyondMemory(t *testing.T) {
+	const n = spillRows
+	db := open(t, Config{MemoryLimit: 32 << 20})
+	db.addNumbers("t", 3, n/3)
+	db.do(wideRows)
+	db.do("CREATE TABLE kept (n BIGINT, label TEXT NOT NULL, other TEXT)")
+	db.do("INSERT INTO kept SELECT n, reverse(label), label FROM wide")
+	const matching = "SELECT count(*) FROM kept k JOIN wide w ON k.label = w.label AND "
+	for _, c := range []struct{ statement, check string }{
+		{"UPDATE kept SET label = CAST(n * 7919 % 300000 + 1000000 AS VARCHAR) || ' and some forty more bytes of plain text', other = upper(other)", "k.n = w.n AND other = upper(w.label)"},
+		{"UPDATE kept k JOIN wide w ON k.n = w.scattered SET k.label = w.label", "k.n = w.scattered"},
+	} {
+		db.do(c.statement)
+		db.expect(matching+c.check, fmt.Sprint(n))
+	}
+	db.expectError("UPDATE kept SET label = CASE WHEN n < 299999 THEN label || '!' END", sqlerr.NullNotAllowed)
+	db.expect(matching+"k.n = w.scattered", fmt.Sprint(n))
 }
 
 func expectNoSpillFiles(t *testing.T, dir string) {

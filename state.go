@@ -8,6 +8,7 @@ import (
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/sql"
+	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
 )
 
@@ -33,7 +34,7 @@ func StateOf(c *dbsql.Conn) (state State, err error) {
 // its rows if it is a query that can be bound with NULL for each parameter, and is otherwise nil.
 func Describe(ctx context.Context, c *dbsql.Conn, text string) (params int, schema vector.Schema, err error) {
 	err = withConn(c, func(c *conn) (err error) {
-		defer recoverInto(&err)
+		defer sqlerr.Recover(&err)
 		p, err := prepare(c, text)
 		if err != nil {
 			return err

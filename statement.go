@@ -20,7 +20,7 @@ type prepared struct {
 }
 
 func prepare(c *conn, text string) (_ *prepared, err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	p := &prepared{conn: c, text: text, mode: c.mode}
 	for _, piece := range sql.SplitIn(text, c.mode) {
 		statement, err := piece.Parse()
@@ -47,7 +47,7 @@ func (*prepared) Query([]driver.Value) (driver.Rows, error) { return nil, driver
 
 // ExecContext implements driver.StmtExecContext.
 func (p *prepared) ExecContext(ctx context.Context, args []driver.NamedValue) (_ driver.Result, err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	last, err := p.run(ctx, args)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (p *prepared) ExecContext(ctx context.Context, args []driver.NamedValue) (_
 
 // QueryContext implements driver.StmtQueryContext. The rows are those of the last statement.
 func (p *prepared) QueryContext(ctx context.Context, args []driver.NamedValue) (_ driver.Rows, err error) {
-	defer recoverInto(&err)
+	defer sqlerr.Recover(&err)
 	last, err := p.run(ctx, args)
 	if err != nil {
 		return nil, err

@@ -87,31 +87,36 @@ func (s *stream) close() {
 	s.stop()
 }
 
-// drain runs q's last job to its end, keeps no row, and closes q.
-func drain(q *query) error {
+// eachChunk runs q's last job to its end, lends visit its rows, and closes q.
+func eachChunk(q *query, visit func(*vector.Chunk) error) (err error) {
 	var s stream
 	defer s.close()
-	err := s.start(q)
-	for err == nil && s.chunk != nil {
-		err = s.advance()
+	for err = s.start(q); err == nil && s.chunk != nil; err = s.advance() {
+		chunk, err := s.keep()
+		if err != nil {
+			return err
+		}
+		err = visit(chunk)
+		if chunk.Release(); err != nil {
+			return err
+		}
 	}
 	return err
 }
 
+// drain is eachChunk for a caller that wants no row.
+func drain(q *query) error { return eachChunk(q, func(*vector.Chunk) error { return nil }) }
+
 // collect runs q's last job to its end, and returns its rows as chunks of a table. The caller releases them.
-func collect(q *query, types []vector.Type) (chunks []*vector.Chunk, err error) {
+func collect(q *query) (chunks []*vector.Chunk, err error) {
 	if q.lineage.Limit < 0 {
 		return q.jobs.Collect(q.lineage.Result, q.action)
 	}
-	var s stream
-	defer s.close()
-	for err = s.start(q); err == nil && s.chunk != nil; err = s.advance() {
-		var chunk *vector.Chunk
-		if chunk, err = s.keep(types); err != nil {
-			break
-		}
+	err = eachChunk(q, func(chunk *vector.Chunk) error {
+		chunk.Retain()
 		chunks = append(chunks, chunk)
-	}
+		return nil
+	})
 	if err != nil {
 		releaseAll(chunks)
 		return nil, err
@@ -120,7 +125,7 @@ func collect(q *query, types []vector.Type) (chunks []*vector.Chunk, err error) 
 }
 
 // keep returns the wanted rows of the current chunk, which the caller releases.
-func (s *stream) keep(types []vector.Type) (*vector.Chunk, error) {
+func (s *stream) keep() (*vector.Chunk, error) {
 	if s.end == s.chunk.Len {
 		s.chunk.Retain()
 		return s.chunk, nil
@@ -132,6 +137,10 @@ func (s *stream) keep(types []vector.Type) (*vector.Chunk, error) {
 		return nil, err
 	}
 	defer loaded.Release()
+	types := make([]vector.Type, len(loaded.Cols))
+	for i, col := range loaded.Cols {
+		types[i] = col.Type
+	}
 	builder, cols := vector.NewChunkBuilder(arena, types, vector.Lasting), loaded.Vectors()
 	for first := 0; first < s.end; first += vector.BatchSize {
 		if err := builder.Append(s.slicer.Slice(cols, first, min(first+vector.BatchSize, s.end))); err != nil {

@@ -41,11 +41,6 @@ func (u *Unary) NumPartitions() int { return u.Input.NumPartitions() }
 // Dependencies implements RDD.
 func (u *Unary) Dependencies() []rdd.Dependency { return []rdd.Dependency{rdd.Narrow{Parent: u.Input}} }
 
-// readerFunc makes a reader of a function.
-type readerFunc func() (*vector.Batch, error)
-
-func (f readerFunc) Next() (*vector.Batch, error) { return f() }
-
 // Attach tells the scans of a decoded stage where to fetch the chunks of tables in memory.
 func Attach(r rdd.RDD, server storage.ChunkServer) {
 	if scan, ok := r.(*Scan); ok {

@@ -18,7 +18,15 @@ type Keys struct {
 	ProbeRows int64
 }
 
-// set returns the executor's one copy of the set.
+// filledSet returns the executor's one copy of the set.
+func (k *Keys) filledSet(task rdd.TaskContext) (*join.KeySet, error) {
+	set, err := k.set(task)
+	if err != nil {
+		return nil, err
+	}
+	return set, set.Fill(task.Yield)
+}
+
 func (k *Keys) set(task rdd.TaskContext) (*join.KeySet, error) {
 	name := "keys " + strconv.Itoa(k.Column) + " " + strconv.FormatBool(k.Narrow)
 	state, err := task.Shared(k.Shuffle, name, func() (rdd.SharedState, error) {
@@ -80,19 +88,19 @@ type joinReader struct {
 	leftovers *join.Leftovers
 }
 
-func (r *joinReader) broadcast() error {
-	var keySet func() (*join.KeySet, error)
-	if r.Dense != nil {
-		keySet = func() (*join.KeySet, error) { return r.Dense.set(r.task) }
+func (r *joinReader) broadcast() (err error) {
+	var set *join.KeySet
+	switch {
+	case r.Dense == nil:
+	case !r.Spec.MayNeedOnlyKeys():
+		set, err = r.Dense.set(r.task)
+	default:
+		if set, err = r.Dense.filledSet(r.task); err == nil {
+			r.prober = join.NewKeyProber(r.arena, &r.Spec, set)
+		}
 	}
-	if r.Dense != nil && r.Spec.MayNeedOnlyKeys() {
-		set, err := keySet()
-		if err != nil {
-			return err
-		}
-		if r.prober = join.NewKeyProber(r.arena, &r.Spec, set); r.prober != nil {
-			return nil
-		}
+	if r.prober != nil || err != nil {
+		return err
 	}
 	state, err := r.task.Shared(r.Build, fmt.Sprint("table ", r.Spec.Build.Keys, r.Dense != nil), func() (rdd.SharedState, error) {
 		side, err := readSide(r.task, r.Build, r.Build.All())
@@ -104,14 +112,14 @@ func (r *joinReader) broadcast() error {
 	if r.table, _ = state.(*join.Table); err != nil {
 		return err
 	}
-	return r.build(keySet)
+	return r.build(set)
 }
 
-func (r *joinReader) build(keySet func() (*join.KeySet, error)) (err error) {
-	if err := r.table.Build(keySet, r.task.Yield); err != nil {
+func (r *joinReader) build(set *join.KeySet) (err error) {
+	if err := r.table.Build(set, r.task.Yield); err != nil {
 		return err
 	}
-	r.prober, err = join.NewProber(r.arena, &r.Spec, r.table)
+	r.prober, err = join.NewProber(r.arena, &r.Spec, r.table, r.task.Yield)
 	return err
 }
 
@@ -138,7 +146,7 @@ func (r *joinReader) inPieces(part int) (rdd.BatchReader, error) {
 		r.table, r.prober, r.leftovers = nil, nil, nil
 	}
 	r.task.Defer(closePiece)
-	return readerFunc(func() (_ *vector.Batch, err error) {
+	return rdd.ReaderFunc(func() (_ *vector.Batch, err error) {
 		for {
 			if r.prober != nil {
 				if batch, err := r.Next(); batch != nil || err != nil {
@@ -219,7 +227,7 @@ func (l *Leftovers) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, er
 		return nil, err
 	}
 	leftovers := join.NewLeftovers(task.Arena(), &l.Spec, readSpans(task, side.Slice(start, end)), marks, start)
-	return readerFunc(func() (*vector.Batch, error) {
+	return rdd.ReaderFunc(func() (*vector.Batch, error) {
 		if err := task.Yield(); err != nil {
 			return nil, err
 		}

@@ -22,7 +22,7 @@ func (l *Limit) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error)
 	}
 	var slicer vector.Slicer
 	var seen int64
-	return readerFunc(func() (*vector.Batch, error) {
+	return rdd.ReaderFunc(func() (*vector.Batch, error) {
 		for seen < l.End {
 			batch, err := input.Next()
 			if batch == nil || err != nil {
@@ -37,7 +37,7 @@ func (l *Limit) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error)
 	}), err
 }
 
-func (l *Limit) byGroup(arena *vector.Arena, input rdd.BatchReader) readerFunc {
+func (l *Limit) byGroup(arena *vector.Arena, input rdd.BatchReader) rdd.ReaderFunc {
 	groups, selector, buf := group.NewTable(arena, l.Keys, 0, false), vector.NewSelector(arena), arena.Buffer()
 	var seen []int64
 	return func() (*vector.Batch, error) {

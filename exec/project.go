@@ -60,7 +60,7 @@ func (f *Filter) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error
 		return nil, err
 	}
 	input, err := rdd.Open(task, f.Input, part)
-	return readerFunc(func() (*vector.Batch, error) {
+	return rdd.ReaderFunc(func() (*vector.Batch, error) {
 		for {
 			batch, err := input.Next()
 			if batch == nil || err != nil {

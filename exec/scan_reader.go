@@ -48,7 +48,7 @@ func (r *scanReader) compileSteps(part *ScanPart) error {
 		return err
 	}
 	for _, filter := range r.scan.KeyFilters {
-		set, err := filter.Keys.set(r.task)
+		set, err := filter.Keys.filledSet(r.task)
 		if err != nil {
 			return err
 		}

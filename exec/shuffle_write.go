@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"slices"
-
 	"github.com/volleysql/volley/exec/order"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/storage/spill"
@@ -17,10 +15,11 @@ type Writer struct {
 	Types []vector.Type
 	// Keys, if any, are the columns whose hash picks a row's bucket.
 	Keys []int
-	// Order, if set, has the writer sample the rows' prefixes under it, or with
-	// Bounds, put a row in the bucket of the first bound that is not below its prefix.
-	Order  *order.Key
-	Bounds []uint64
+	// Order and Bounds put a row in the bucket of the first bound that is not below its place.
+	Order  []order.Key
+	Bounds []order.Place
+	// SampleEvery, if set, has the writer report the place of one row in so many. It keeps only the columns in Types, which may be none.
+	SampleEvery int
 }
 
 // Buckets returns the number of buckets that w writes.
@@ -36,7 +35,10 @@ func (w *Writer) Write(task rdd.TaskContext, input rdd.BatchReader) (*vector.Blo
 	arena := task.Arena()
 	b := &blockWriter{
 		Writer: w, arena: arena, rows: vector.NewChunkBuilder(arena, w.Types, vector.Transient),
-		words: arena.Buffer(), scratch: arena.Buffer(), picks: arena.Buffer(), block: new(vector.Block), disk: spill.NewWriter(arena),
+		words: arena.Buffer(), scratch: arena.Buffer(), block: new(vector.Block), disk: spill.NewWriter(arena),
+	}
+	if w.Order != nil {
+		b.ranges = order.NewRanges(arena, w.Order, w.Bounds)
 	}
 	task.Defer(b.block.Release)
 	defer b.disk.Close()
@@ -57,14 +59,16 @@ func (w *Writer) Write(task rdd.TaskContext, input rdd.BatchReader) (*vector.Blo
 
 type blockWriter struct {
 	*Writer
-	arena                 *vector.Arena
-	rows                  *vector.ChunkBuilder
-	buckets               []uint8 // by row of the segment
-	order                 []uint32
-	words, scratch, picks *vector.Buffer
-	block                 *vector.Block
-	disk                  *spill.Writer
-	sample                []uint64
+	arena          *vector.Arena
+	rows           *vector.ChunkBuilder
+	buckets        []uint8 // by row of the segment
+	order          []uint32
+	words, scratch *vector.Buffer
+	ranges         *order.Ranges
+	block          *vector.Block
+	disk           *spill.Writer
+	sample         []uint64
+	nextSample     int // a row of the next batch
 }
 
 func (b *blockWriter) add(batch *vector.Batch) (err error) {
@@ -73,7 +77,7 @@ func (b *blockWriter) add(batch *vector.Batch) (err error) {
 			return err
 		}
 		b.route(b.buckets[b.rows.Len():], batch)
-	} else if b.Order != nil {
+	} else if b.SampleEvery > 0 {
 		b.takeSample(batch)
 	}
 	if err := b.rows.Append(batch); err != nil || !b.rows.Full() {
@@ -91,22 +95,15 @@ func (b *blockWriter) route(buckets []uint8, batch *vector.Batch) {
 		}
 		return
 	}
-	for i, prefix := range b.Order.Prefixes(&batch.Cols[b.Order.Column], b.words, b.scratch) {
-		bucket, _ := slices.BinarySearch(b.Bounds, prefix)
-		buckets[i] = uint8(bucket)
-	}
+	b.ranges.Route(buckets, batch)
 }
 
 func (b *blockWriter) takeSample(batch *vector.Batch) {
-	const every = 1021 // a prime, so as not to keep step with the data
-	var picks []uint32
-	for row := (every - b.rows.Len()%every) % every; row < batch.Len; row += every {
-		picks = append(picks, uint32(row))
+	for ; b.nextSample < batch.Len; b.nextSample += b.SampleEvery {
+		place := b.ranges.Place(batch, b.nextSample)
+		b.sample = append(b.sample, place[:]...)
 	}
-	if len(picks) > 0 {
-		picked := b.picks.Select(&batch.Cols[b.Order.Column], picks)
-		b.sample = append(b.sample, b.Order.Prefixes(&picked, b.words, b.scratch)...)
-	}
+	b.nextSample -= batch.Len
 }
 
 func (b *blockWriter) endSegment() (err error) {

@@ -25,7 +25,7 @@ func (*Values) Dependencies() []rdd.Dependency { return nil }
 // Compute implements RDD.
 func (v *Values) Compute(task rdd.TaskContext, _ int) (rdd.BatchReader, error) {
 	batch, start := &vector.Batch{Cols: make([]vector.Vector, len(v.Types))}, 0
-	return readerFunc(func() (_ *vector.Batch, err error) {
+	return rdd.ReaderFunc(func() (_ *vector.Batch, err error) {
 		if err := task.Yield(); err != nil || start == v.Len {
 			return nil, err
 		}

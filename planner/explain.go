@@ -45,6 +45,8 @@ func (s *stage) describeWriter() string {
 		return "Shuffle by " + s.keyNames
 	case len(s.writer.Bounds) > 0:
 		return "Shuffle by range"
+	case s.writer.SampleEvery > 0 && len(s.writer.Types) == 0:
+		return "Sample"
 	}
 	return "Shuffle to one bucket"
 }

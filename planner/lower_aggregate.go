@@ -29,18 +29,50 @@ func (l *lowerer) lowerAggregate(n *plan.Aggregate, d demand) flow {
 		below.groupBy = keys
 	}
 	in := l.lower(n.Input, below)
-	if !every(n.Aggs, merges) && !in.keepsTogether(n.Keys) {
-		return l.aggregate(l.regroup(l.keep(in, below.cols), n.Keys), n, whole)
-	}
-	if in.keepsTogether(n.Keys) {
+	bundles := distinctBundles(n)
+	switch {
+	case in.keepsTogether(n.Keys) && (bundles == nil || !l.Cautious):
 		return l.aggregate(in, n, whole)
+	case every(n.Aggs, func(agg expr.Aggregate) bool {
+		return merges(agg) || agg.Func.Picks() && !slices.ContainsFunc(agg.Exprs(), isVolatile)
+	}):
+		first, second := l.inTwoPhases(n)
+		return l.aggregate(l.regroup(l.aggregate(in, first, partial), n.Keys), second, merge)
 	}
-	merged := *n
-	merged.Aggs = make([]expr.Aggregate, len(n.Aggs))
+	s := l.scatter(l.keep(in, below.cols), n.Keys)
+	if bundles == nil || !l.hasHugeBucket(s.stage) {
+		return l.aggregate(l.readByBucket(s, s.splits(l.partitionsFor(s.rows))), n, whole)
+	}
+	// One group's distinct values may not fit in a task.
+	recording, again := &plan.Recording{Root: n.Input, Cols: s.cols}, *n
+	l.record(recording, s)
+	again.Input = &plan.Replay{Source: recording, Cols: s.cols, Of: s.cols}
+	return l.lower((&rewriter{estimator: l.estimator, ids: l.ids}).joinBundles(&again, bundles), d)
+}
+
+func (l *lowerer) hasHugeBucket(s *stage) bool {
+	const bytesPerEntry = 64
+	return s.stats != nil && l.partitionsToFit(float64(2*slices.Max(s.stats.Bytes)+bytesPerEntry*slices.Max(s.stats.Rows))) > 1
+}
+
+// inTwoPhases returns the aggregates that each task computes, and those that merge their results.
+// Of First and Last, a task gives each expression in the row that it picks.
+func (l *lowerer) inTwoPhases(n *plan.Aggregate) (first, second *plan.Aggregate) {
+	first, second = &plan.Aggregate{Keys: n.Keys}, &plan.Aggregate{Keys: n.Keys, Results: n.Results}
 	for i, agg := range n.Aggs {
-		merged.Aggs[i] = expr.Aggregate{Func: agg.Func, Arg: n.Results[i].Ref()}
+		if !agg.Func.Picks() {
+			first.Aggs, first.Results = append(first.Aggs, agg), append(first.Results, n.Results[i])
+			second.Aggs = append(second.Aggs, expr.Aggregate{Func: agg.Func, Arg: n.Results[i].Ref()})
+			continue
+		}
+		second.Aggs = append(second.Aggs, agg.MapExprs(func(e *expr.Expr) *expr.Expr {
+			pick, result := agg, l.ids.New(e.String(), e.Type)
+			pick.More = []*expr.Expr{e}
+			first.Aggs, first.Results = append(first.Aggs, pick), append(first.Results, result)
+			return result.Ref()
+		}))
 	}
-	return l.aggregate(l.regroup(l.aggregate(in, n, partial), n.Keys), &merged, merge)
+	return first, second
 }
 
 func merges(agg expr.Aggregate) bool { return agg.Func.Merges() && !agg.Distinct }

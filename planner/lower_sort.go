@@ -19,47 +19,64 @@ func (l *lowerer) lowerSort(n *plan.Sort, d demand, limit int64) flow {
 	below := demand{cols: d.cols.union(setOf(sortColumns(n.Keys)...)), filters: d.filters}
 	in := l.keep(l.lower(n.Input, below), below.cols)
 	switch {
+	case inOrder(n.Input, n.Keys) && limit == exec.NoLimit:
+		return in
 	case in.partitions() == 1:
 	case limit <= mostForOneSorter:
 		in = l.regroup(l.sort(in, n.Keys, limit), nil)
 	default:
-		in = l.partitionByRange(in, n.Keys[0])
+		in = l.partitionByRange(n.Input, in, n.Keys)
 	}
 	return l.sort(in, n.Keys, limit)
 }
 
-// partitionByRange stages a flow and samples it, and if it proves large, shuffles it again between the sample's quantiles.
-func (l *lowerer) partitionByRange(in flow, key plan.SortKey) flow {
-	first := orderKey(key, in.cols)
-	sampled := l.write(in, &exec.Writer{Order: &first})
-	const bytesInBuilder = 8
-	needed := exec.SortBytes(sampled.rows, sampled.bytes+bytesInBuilder*sampled.rows*float64(len(in.cols)))
-	parts := min(max(l.partitionsFor(sampled.rows/4), l.partitionsToFit(needed)), exec.HashBuckets)
-	if parts == 1 || l.Slots == 1 && l.Tuning.Partitions == 0 {
+// rowsInCache is about how many rows a task sorts without leaving the processor's cache.
+const rowsInCache = 32 << 10
+
+// partitionByRange samples a flow, and if it proves large, shuffles it between the sample's quantiles.
+// The flow is staged as it is sampled, unless the keys can be scanned again from the node that it came of.
+func (l *lowerer) partitionByRange(source plan.Node, in flow, keys []plan.SortKey) flow {
+	const bytesInBuilder, leastStep, samples = 8, 509, 16 << 10 // an odd step keeps out of step with the data
+	step := int(min(max(in.rows/samples, leastStep), 1<<20)) | 1
+	var sampled staged
+	if in.rows > 4*rowsInCache && isRepeatableScan(source) {
+		onlyKeys := l.lower(source, demand{cols: setOf(sortColumns(keys)...)})
+		sampler := &exec.Writer{Order: orderKeys(keys, onlyKeys.cols), SampleEvery: step}
+		onlyKeys.cols = nil
+		sampled = l.write(onlyKeys, sampler)
+	} else {
+		sampled = l.write(in, &exec.Writer{Order: orderKeys(keys, in.cols), SampleEvery: step})
+		in = l.readByMap(sampled, l.partitionsFor(sampled.rows))
+	}
+	in.rows = sampled.rows
+	needed := order.Bytes(in.rows, sampled.bytes+bytesInBuilder*in.rows*float64(len(in.cols)))
+	parts := max(l.partitionsInCache(in.rows/4, in.rows), l.partitionsToFit(needed))
+	if parts == 1 && sampled.cols != nil {
 		return l.readByMap(sampled, 1)
 	}
-	bounds := make([]uint64, parts-1)
-	if sampled.stats != nil && len(sampled.stats.Sample) > 0 {
-		sample := slices.Sorted(slices.Values(sampled.stats.Sample))
-		for i := range bounds {
-			bounds[i] = sample[len(sample)*(i+1)/parts]
-		}
+	var sample []uint64
+	if sampled.stats != nil {
+		sample = sampled.stats.Sample
 	}
-	ranged := l.write(l.readByMap(sampled, l.partitionsFor(sampled.rows)), &exec.Writer{Order: &first, Bounds: bounds})
+	ranged := l.write(in, &exec.Writer{Order: orderKeys(keys, in.cols), Bounds: order.Bounds(sample, parts)})
 	return l.readByBucket(ranged, ranged.splits(parts))
 }
 
-func orderKey(key plan.SortKey, cols []expr.Column) order.Key {
-	return order.Key{Column: mustFind(cols, key.Column), Descending: key.Descending, NullsFirst: key.NullsFirst}
+// partitionsInCache is partitionsFor some work, but with enough partitions that each one's share of some rows is sorted in cache.
+func (l *lowerer) partitionsInCache(work, rows float64) int {
+	return min(max(l.partitionsFor(work), int(min(rows/rowsInCache, exec.HashBuckets))), exec.HashBuckets)
+}
+
+func orderKeys(keys []plan.SortKey, cols []expr.Column) []order.Key {
+	return mapSlice(keys, func(key plan.SortKey) order.Key {
+		return order.Key{Column: mustFind(cols, key.Column), Descending: key.Descending, NullsFirst: key.NullsFirst}
+	})
 }
 
 // sort orders each partition.
 func (l *lowerer) sort(in flow, keys []plan.SortKey, limit int64) flow {
 	out := flow{cols: in.cols, rows: min(in.rows, float64(limit)*float64(in.partitions())), indeterminate: in.indeterminate || limit != exec.NoLimit}
-	out.rdd = &exec.Sort{
-		Unary: exec.Over(in.rdd), Types: typesOf(in.cols), Limit: limit,
-		Keys: mapSlice(keys, func(key plan.SortKey) order.Key { return orderKey(key, in.cols) }),
-	}
+	out.rdd = &exec.Sort{Unary: exec.Over(in.rdd), Spec: order.Spec{Types: typesOf(in.cols), Keys: orderKeys(keys, in.cols), Limit: limit}}
 	l.label(out.rdd, func() string {
 		terms := strings.Join(mapSlice(keys, func(key plan.SortKey) string {
 			if key.Descending {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/volleysql/volley/exec"
 	"github.com/volleysql/volley/exec/expr"
-	"github.com/volleysql/volley/exec/order"
+	"github.com/volleysql/volley/exec/window"
 	"github.com/volleysql/volley/sql/plan"
 )
 
@@ -34,32 +34,32 @@ func (l *lowerer) lowerWindow(n *plan.Window, d demand) flow {
 	}
 	out := in
 	out.cols, out.sortedBy, out.indeterminate = slices.Concat(in.cols, n.Results), sorted, true // ties may fall either way
-	out.rdd = &exec.Window{
-		Unary: exec.Over(in.rdd), Types: typesOf(in.cols), PartitionBy: positions(in.cols, n.PartitionBy), Calls: calls, Reach: exec.ReachOf(n.Calls),
-		OrderBy: mapSlice(n.OrderBy, func(key plan.SortKey) order.Key { return orderKey(key, in.cols) }),
-	}
+	out.rdd = &exec.Window{Unary: exec.Over(in.rdd), Spec: window.Spec{
+		Types: typesOf(in.cols), PartitionBy: positions(in.cols, n.PartitionBy), OrderBy: orderKeys(n.OrderBy, in.cols), Calls: calls,
+	}}
 	l.label(out.rdd, func() string { return "Window " + names(n.Results) })
 	return out
 }
 
 // inWindowOrder brings each window partition into one task, and sorts it.
 func (l *lowerer) inWindowOrder(in flow, n *plan.Window) flow {
-	const rowsInCache = 64 << 10
 	keys := append(mapSlice(n.PartitionBy, func(col expr.Column) plan.SortKey { return plan.SortKey{Column: col} }), n.OrderBy...)
 	together := in.partitions() == 1 || len(in.together) > 0 && every(in.together, setOf(n.PartitionBy...).has)
 	switch {
 	case together && len(keys) <= len(in.sortedBy) && slices.Equal(keys, in.sortedBy[:len(keys)]):
 		return in
+	case len(keys) == 0 || len(n.PartitionBy) == 0 && inOrder(n.Input, keys):
+		in = l.regroup(in, nil)
+		in.sortedBy = keys
+		return in
 	case together:
-	case len(keys) == 0:
-		return l.regroup(in, nil)
 	case len(n.PartitionBy) == 0:
-		in = l.regroup(l.sort(l.partitionByRange(in, keys[0]), keys, exec.NoLimit), nil)
+		in = l.regroup(l.sort(l.partitionByRange(n.Input, in, keys), keys, exec.NoLimit), nil)
 		in.sortedBy = keys
 		return in
 	default:
 		s := l.scatter(in, n.PartitionBy)
-		in = l.readByBucket(s, s.splits(max(l.partitionsFor(s.rows), int(min(s.rows/rowsInCache, exec.HashBuckets)))))
+		in = l.readByBucket(s, s.splits(l.partitionsInCache(s.rows, s.rows)))
 	}
 	out := l.sort(in, keys, exec.NoLimit)
 	out.together, out.sortedBy = in.together, keys

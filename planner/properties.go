@@ -61,6 +61,21 @@ func uniqueOn(n plan.Node, keys colSet) bool {
 	return false
 }
 
+// inOrder reports whether n's rows were observed to lie in an order, partition after partition.
+func inOrder(n plan.Node, keys []plan.SortKey) bool {
+	switch n := n.(type) {
+	case *plan.Scan:
+		stats := n.Table.Stats(n.Indexes[mustFind(n.Cols, keys[0].Column)])
+		return !keys[0].Descending && stats.Sorted && (len(keys) == 1 || stats.Unique)
+	case *plan.Filter:
+		return inOrder(n.Input, keys)
+	case *plan.Project:
+		e := n.Exprs[mustFind(n.Cols, keys[0].Column)]
+		return e.Op == expr.ColumnRef && inOrder(n.Input, append([]plan.SortKey{{Column: columnOf(e), Descending: keys[0].Descending}}, keys[1:]...))
+	}
+	return false
+}
+
 // uniqueColumns returns the columns that were observed to have no NULL and no repeat.
 func uniqueColumns(scan *plan.Scan) (unique []expr.Column) {
 	for i, col := range scan.Cols {

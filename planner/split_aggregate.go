@@ -76,23 +76,6 @@ func replace(n, old, replacement plan.Node) plan.Node {
 	return mapInputs(n, func(input plan.Node) plan.Node { return replace(input, old, replacement) })
 }
 
-// groupDistinctValues computes DISTINCT aggregates of one argument by first
-// grouping on it, which spreads the work where the groups are too few to.
-func (r *rewriter) groupDistinctValues(n *plan.Aggregate) plan.Node {
-	const enoughGroups = 1000
-	distinct, _ := partition(n.Aggs, func(agg expr.Aggregate) bool { return agg.Distinct })
-	if len(distinct) == 0 || r.of(n).rows > enoughGroups || !every(n.Aggs, func(agg expr.Aggregate) bool { return agg.Func.Merges() }) ||
-		!every(distinct, func(agg expr.Aggregate) bool { return agg.Arg.Equals(distinct[0].Arg) }) {
-		return n
-	}
-	arg := distinct[0].Arg
-	value := r.ids.New(arg.String(), arg.Type)
-	lower := &plan.Aggregate{
-		Input: extend(n.Input, n.Input.Columns(), []expr.Column{value}, []*expr.Expr{arg}), Keys: append(slices.Clip(n.Keys), value),
-	}
-	return r.mergeAbove(n, lower, lower, value.Ref())
-}
-
 // mergeAbove gives lower the plain aggregates of n, and returns the plan that
 // merges them over input, in which lower lies. A DISTINCT aggregate reads value instead.
 func (r *rewriter) mergeAbove(n, lower *plan.Aggregate, input plan.Node, value *expr.Expr) *plan.Project {
@@ -100,7 +83,13 @@ func (r *rewriter) mergeAbove(n, lower *plan.Aggregate, input plan.Node, value *
 	finished := refs(n.Results)
 	for i, agg := range n.Aggs {
 		if agg.Distinct {
-			upper.Aggs[i] = expr.Aggregate{Func: agg.Func, Arg: value}
+			upper.Aggs[i] = agg.MapExprs(func(e *expr.Expr) *expr.Expr {
+				if e.Equals(agg.Arg) {
+					return value
+				}
+				return e
+			})
+			upper.Aggs[i].Distinct = false
 			continue
 		}
 		partial := r.ids.New(agg.String(), agg.Type())

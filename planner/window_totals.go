@@ -18,11 +18,7 @@ func (r *rewriter) joinWithTotals(node plan.Node) plan.Node {
 	if rows := r.of(n.Input).rows; len(n.PartitionBy) > 0 && r.groups(n.PartitionBy, rows)*leastRowsEach > rows {
 		return node
 	}
-	input := n.Input
-	if !isRepeatableScan(input) {
-		input = r.once(input)
-	}
-	c := newCloner(r.ids)
+	input, c := r.repeatedly(n.Input), newCloner(r.ids)
 	var keys []expr.Column
 	for _, key := range n.PartitionBy {
 		keys = append(keys, missingFrom(keys, []expr.Column{key})...)
@@ -41,6 +37,14 @@ func isTotal(call expr.WindowCall, ordered bool) bool {
 	}
 	return call.Func == expr.OverFrame && isWhole(frame.Start, expr.UnboundedPreceding) && isWhole(frame.End, expr.UnboundedFollowing) &&
 		(!ordered || call.Aggregate.Func.Merges())
+}
+
+// repeatedly returns n in a form whose copies give the same rows.
+func (r *rewriter) repeatedly(n plan.Node) plan.Node {
+	if isRepeatableScan(n) || is[*plan.Replay](n) {
+		return n
+	}
+	return r.once(n)
 }
 
 // isRepeatableScan reports whether n gives the same rows each time, for less than it costs to keep them.

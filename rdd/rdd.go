@@ -109,6 +109,12 @@ func Unwrap(reader BatchReader) BatchReader {
 	return reader
 }
 
+// ReaderFunc makes a reader of a function.
+type ReaderFunc func() (*vector.Batch, error)
+
+// Next implements BatchReader.
+func (f ReaderFunc) Next() (*vector.Batch, error) { return f() }
+
 // Drain passes each batch of reader to use.
 func Drain(reader BatchReader, use func(*vector.Batch) error) error {
 	for {

@@ -202,12 +202,12 @@ func TestStreamingTaskWaitsForTheReaderWithoutASlot(t *testing.T) {
 func TestPartitionThatTheReaderWantsIsNeverHeldBack(t *testing.T) {
 	scripted(t, "a@h*2", func(s *script) {
 		s.run(lineage("r", 100))
-		for _, name := range []string{"r1", "r2", "r3", "r4"} {
+		for _, name := range []string{"r1", "r2"} {
 			s.stream(s.task(name), 7)
 		}
-		s.expect("r0 r1 r2 r3 r4")
+		s.expect("r0 r1 r2")
 		s.failTimes("r0", 1)
-		s.expect("r0 r1 r2 r3 r4")
+		s.expect("r0 r1 r2")
 	})
 }
 

@@ -32,7 +32,10 @@ type resultPart struct {
 	delivered bool
 }
 
-func (r *resultStage) mayLaunch(index int) bool { return index == r.head || r.bytes < r.window }
+// mayLaunch also bounds the live tasks, since those that have paused keep their working memory.
+func (r *resultStage) mayLaunch(index, live int) bool {
+	return index == r.head || r.window == math.MaxInt64 || r.bytes < r.window && live <= r.query.s.tasks.slots
+}
 
 func (r *resultStage) mayResume(index int) bool { return r.parts[index].bytes <= r.buffer }
 

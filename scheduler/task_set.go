@@ -75,7 +75,7 @@ func (set *taskSet) hasNext(q *taskQueue) bool {
 	for len(q.indexes) > 0 && !st.wants(q.indexes[0]) {
 		set.claimed[q.indexes[0]], q.indexes = false, q.indexes[1:]
 	}
-	return len(q.indexes) > 0 && (st.result == nil || st.result.mayLaunch(q.indexes[0]))
+	return len(q.indexes) > 0 && (st.result == nil || st.result.mayLaunch(q.indexes[0], st.live))
 }
 
 // before orders a query's task sets: broadcasts first, and then by stage.

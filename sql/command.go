@@ -121,6 +121,8 @@ type Update struct {
 	// Query yields the ID of each row, from [storage.Table.Numbered], and then its value for each of Columns.
 	Query   *plan.Query
 	Columns []int
+	// Joins is set when the rows come of a join, and so perhaps not in the table's order.
+	Joins bool
 }
 
 // Delete removes rows.

@@ -133,7 +133,12 @@ func (b *binder) update(n *ast.UpdateStmt) Command {
 	if b.err != nil {
 		return nil
 	}
-	return &Update{Table: c.table, Columns: columns, Query: c.rows(values, n.Order, n.Limit)}
+	source := c.takeSteps(c.node)
+	c.node = source
+	if filter, ok := source.(*plan.Filter); ok {
+		source = filter.Input
+	}
+	return &Update{Table: c.table, Columns: columns, Joins: source != c.scan, Query: c.rows(values, n.Order, n.Limit)}
 }
 
 func (b *binder) delete(n *ast.DeleteStmt) Command {

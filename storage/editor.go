@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -282,7 +283,11 @@ func (e *Editor) changeFoundRows() (*Table, error) {
 	for _, column := range e.changed {
 		cols = append(cols, e.columnOf(updated, column))
 	}
-	next, _, _, err := e.table.rewritten(&Change{Deleted: []vector.Vector{idsOf(deleted)}, Updated: [][]vector.Vector{cols}, Columns: e.changed})
+	change := e.table.NewChange(e.changed)
+	defer change.Close()
+	change.Delete(new(idsOf(deleted)))
+	change.update(cols)
+	next, _, _, err := change.finish(context.Background()) // an editor holds few rows
 	return next, err
 }
 

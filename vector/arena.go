@@ -9,11 +9,12 @@ import (
 // Arena owns the working memory of one task or one shared table, and frees
 // whatever is left of it at Close. It is safe for concurrent use.
 type Arena struct {
-	budget  *Budget
-	mu      sync.Mutex
-	blocks  map[uintptr][]byte
-	buffers []*Buffer
-	used    atomic.Int64
+	budget   *Budget
+	mu       sync.Mutex
+	blocks   map[uintptr][]byte
+	buffers  []*Buffer
+	cleanups []func()
+	used     atomic.Int64
 }
 
 // NewArena returns an empty arena that draws on budget.
@@ -34,8 +35,22 @@ func (a *Arena) Buffer() *Buffer {
 	return buf
 }
 
+// Defer has Close begin with cleanup, for what is held outside the arena on behalf of something in it.
+func (a *Arena) Defer(cleanup func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.cleanups = append(a.cleanups, cleanup)
+}
+
 // Close frees everything. The arena may then be used again.
 func (a *Arena) Close() {
+	a.mu.Lock()
+	cleanups := a.cleanups
+	a.cleanups = nil
+	a.mu.Unlock()
+	for _, cleanup := range cleanups {
+		cleanup()
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, block := range a.blocks {

@@ -111,8 +111,8 @@ func (b Bitmap) gather(src Bitmap, rows []uint32) {
 	}
 }
 
-// put writes n bits of src (all ones if nil) at position at, and may overwrite what follows them.
-func (b Bitmap) put(at int, src Bitmap, n int) {
+// Put writes n bits of src (all ones if nil) at position at, and may overwrite what follows them.
+func (b Bitmap) Put(at int, src Bitmap, n int) {
 	shift := at & 63
 	b = b[at>>6 : Words(at+n)]
 	for i := range Words(n) {

@@ -69,9 +69,9 @@ func TestBitmapShifts(t *testing.T) {
 			copied := make(Bitmap, Words(n))
 			copied.CopyRange(long, at)
 			m.checkBits("CopyRange", copied, n, func(i int) bool { return x[at+i] })
-			long.put(at, short, n)
+			long.Put(at, short, n)
 			m.checkBits("put", long, at+n, func(i int) bool { return i < at && x[i] || i >= at && y[i-at] })
-			long.put(at, nil, n)
+			long.Put(at, nil, n)
 			m.checkBits("put nil", long, at+n, func(i int) bool { return i >= at || x[i] })
 		}
 	}

@@ -39,6 +39,9 @@ func NewBudget(limit int64) *Budget { return &Budget{limit: limit, tasks: runtim
 // and the folder for what does not fit. An empty one is the system's own.
 func (b *Budget) Configure(tasks int, tempDir string) { b.tasks, b.tempDir = max(tasks, 1), tempDir }
 
+// Tasks returns how many tasks draw on the budget at once.
+func (b *Budget) Tasks() int { return b.tasks }
+
 // TempDir returns the folder for what does not fit.
 func (b *Budget) TempDir() string { return cmp.Or(b.tempDir, os.TempDir()) }
 

@@ -64,6 +64,16 @@ func (b *Builder) Reset() {
 	}
 }
 
+// Free drops the rows so far, and gives their memory back.
+func (b *Builder) Free() {
+	Free(b.arena, b.words)
+	Free(b.arena, b.wide)
+	Free(b.arena, b.offsets)
+	Free(b.arena, b.text)
+	b.words, b.wide, b.offsets, b.text = nil, nil, nil, nil
+	b.Reset()
+}
+
 // Len returns the rows appended since the last Finish.
 func (b *Builder) Len() int { return b.len }
 
@@ -98,10 +108,10 @@ func (b *Builder) appendValidity(valid Bitmap, n int) (err error) {
 		return err
 	}
 	if !b.hasNulls {
-		b.valid.put(0, nil, b.len)
+		b.valid.Put(0, nil, b.len)
 		b.hasNulls = true
 	}
-	b.valid.put(b.len, valid, n)
+	b.valid.Put(b.len, valid, n)
 	return nil
 }
 
@@ -199,16 +209,10 @@ func (b *Builder) appendPacked(v *Vector) (err error) {
 		return err
 	}
 	if v.Form == Packed && v.Rows == nil {
-		offsets, text := v.Packed()
-		text = text[offsets[0]:offsets[v.Len]]
-		if b.text, err = resizeText(b.arena, b.text, end+len(text)); err != nil {
-			return err
+		if b.text, err = resizeText(b.arena, b.text, end+textSize(v, 0, v.Len)); err == nil {
+			packVector(b.offsets[first:], b.text, end, v, b.scratch)
 		}
-		copy(b.text[end:], text)
-		for i, offset := range offsets[1 : v.Len+1] {
-			b.offsets[first+i] = offset - offsets[0] + int32(end)
-		}
-		return nil
+		return err
 	}
 	strings := b.scratch.ReadStrings(v)
 	if valid := b.scratch.Validity(v); valid != nil {
@@ -237,16 +241,33 @@ func blankNulls(dst, strings []string, valid Bitmap) []string {
 }
 
 // pack copies strings into text from position end on, noting where each one ends.
-func pack(ends []int32, text []byte, end int, strings []string) {
+// It returns where the last ends.
+func pack(ends []int32, text []byte, end int, strings []string) int {
 	for i, s := range strings {
 		end += copy(text[end:], s)
 		ends[i] = int32(end)
 	}
+	return end
 }
+
+// packVector is pack for the rows of v.
+func packVector(ends []int32, text []byte, end int, v *Vector, scratch *Buffer) int {
+	if v.Form != Packed || v.Rows != nil {
+		return pack(ends, text, end, scratch.ReadStrings(v))
+	}
+	offsets, from := v.Packed()
+	shift := int32(end) - offsets[0]
+	for i, offset := range offsets[1 : v.Len+1] {
+		ends[i] = offset + shift
+	}
+	return end + copy(text[end:], from[offsets[0]:offsets[v.Len]])
+}
+
+var errTooMuchText = sqlerr.New(sqlerr.OutOfMemory, "one task cannot hold more than 2 GiB of text in a column")
 
 func resizeText(arena *Arena, text []byte, size int) ([]byte, error) {
 	if size > math.MaxInt32 {
-		return text, sqlerr.New(sqlerr.OutOfMemory, "one task cannot hold more than 2 GiB of text in a column")
+		return text, errTooMuchText
 	}
 	return Resize(arena, text, size)
 }

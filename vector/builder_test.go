@@ -141,3 +141,27 @@ func (m model) underEveryLimit(build func(*Budget) (*Chunk, error)) *Chunk {
 		}
 	}
 }
+
+func TestConcatKeepsEveryRow(t *testing.T) {
+	eachType(t, 3, func(m model, typ Type) {
+		var spans Spans
+		var rows []Value
+		for range m.IntN(4) {
+			part := m.rows(typ, 1+m.IntN(oneOf(m, 100, 5000)))
+			col := m.column(typ, oneOf(m, Transient, Lasting), part)
+			defer col.Release()
+			for range 1 + m.IntN(20) {
+				start := m.IntN(len(part))
+				spans = append(spans, Span{Segment: &Segment{Chunk: &Chunk{Len: len(part), Cols: []*Column{col}}}, Start: start, End: len(part)})
+				rows = append(rows, part[start:]...)
+			}
+		}
+		concat, err := NewConcat(m.arena, typ, spans, 0)
+		m.must(err)
+		defer concat.Column.Release()
+		for _, piece := range m.permutation(Pieces(len(rows))) {
+			concat.Copy(int(piece), m.arena.Buffer())
+		}
+		m.check(&concat.Column.Vector, rows)
+	})
+}

@@ -187,6 +187,14 @@ func (b *ChunkBuilder) Reset() {
 	}
 }
 
+// Free drops the rows so far, and gives their memory back.
+func (b *ChunkBuilder) Free() {
+	b.rows = 0
+	for _, col := range b.cols {
+		col.Free()
+	}
+}
+
 // Finish returns the rows so far as a chunk, and resets the builder. order, if
 // not nil, is the permutation to store them in.
 func (b *ChunkBuilder) Finish(order []uint32) (*Chunk, error) {

@@ -70,6 +70,16 @@ func (t *Interner) Intern(ids []int64, v *Vector) error {
 	return nil
 }
 
+// InternAll is Intern for a vector of any length.
+func (t *Interner) InternAll(ids []int64, v *Vector) (err error) {
+	v.eachBatch(func(start int, part *Vector) {
+		if err == nil {
+			err = t.Intern(ids[start:start+part.Len], part)
+		}
+	})
+	return err
+}
+
 // cachedText is the size below which the strings are in cache anyway.
 const cachedText = 512 << 10
 

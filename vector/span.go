@@ -39,6 +39,20 @@ func (s Spans) Bytes() (n int64) {
 	return n
 }
 
+// Retain adds a reference to what the rows lie in, so that they outlast their blocks.
+func (s Spans) Retain() {
+	for _, span := range s {
+		span.Segment.rows().Retain()
+	}
+}
+
+// Release undoes Retain.
+func (s Spans) Release() {
+	for _, span := range s {
+		span.Segment.rows().Release()
+	}
+}
+
 // Slice returns rows start to end.
 func (s Spans) Slice(start, end int) (part Spans) {
 	for _, span := range s {

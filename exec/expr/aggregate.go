@@ -36,6 +36,9 @@ const (
 // Merges reports whether the results for parts of a group give the result for the whole.
 func (f AggregateFunc) Merges() bool { return f < StringAgg }
 
+// Picks reports whether the result is a value in one row, so that the same function of each part's pick gives the pick of the whole.
+func (f AggregateFunc) Picks() bool { return f == First || f == Last }
+
 var aggregateNames = [...]string{
 	"count", "count", "sum", "min", "max", "any_value",
 	"bit_and", "bit_or", "bit_xor", "product", "moments", "string_agg", "quantile_cont", "quantile_disc", "mode", "first", "last",

@@ -156,6 +156,14 @@ func checkRoom(count int64, size int) error {
 	return nil
 }
 
+// CheckLength refuses a computed value of so many bytes, if that is too long.
+func CheckLength(bytes int) error {
+	if bytes <= maxValueText {
+		return nil
+	}
+	return checkRoom(int64(bytes), 1)
+}
+
 // eachLongText is eachText for a function whose result may be much longer than its arguments.
 func eachLongText(out *vector.Buffer, args []*vector.Vector, n int, row func(dst []byte, i int) ([]byte, error)) (*vector.Vector, error) {
 	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
@@ -166,7 +174,7 @@ func eachLongText(out *vector.Buffer, args []*vector.Vector, n int, row func(dst
 		case len(grown) > maxBatchText:
 			return nil, sqlerr.New(sqlerr.TooLong, "the text computed for one batch of rows would exceed %d MB", maxBatchText>>20)
 		}
-		return grown, checkRoom(int64(len(grown)-len(dst)), 1)
+		return grown, CheckLength(len(grown) - len(dst))
 	})
 }
 

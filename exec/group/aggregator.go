@@ -167,11 +167,13 @@ func (a *Aggregator) OfNothing() *vector.Batch {
 	return &a.out
 }
 
-// Ungrouped returns the result that each row of batch would give in a group of its own.
+// Ungrouped returns the result that each row of batch would give in a group of its own. First and Last take no notice of their Arg.
 func (a *Aggregator) Ungrouped(batch *vector.Batch) (*vector.Batch, error) {
 	a.out.Len, a.out.Cols = batch.Len, append(a.out.Cols[:0], batch.Cols[:len(a.spec.Keys)]...)
 	return &a.out, a.eachArgument(batch, func(column *aggregateColumn, arg *vector.Vector) error {
 		switch {
+		case column.agg.Func.Picks():
+			a.out.Cols = append(a.out.Cols, a.rows.others[0])
 		case !column.counts():
 			a.out.Cols = append(a.out.Cols, *arg)
 		case arg == nil || arg.Valid == nil:

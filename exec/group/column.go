@@ -45,8 +45,10 @@ func newAggregateColumn(arena *vector.Arena, agg expr.Aggregate, spec Spec, paus
 		c.state = &firstValue{values: vector.NewBuilder(arena, agg.Type(), vector.Transient), picks: arena.Buffer()}
 	case agg.Func == expr.Min || agg.Func == expr.Max:
 		c.state = newExtreme(arena, agg)
+	case agg.Func.Picks():
+		c.state = newPicker(arena, agg, pause)
 	case !agg.Func.Merges():
-		c.state = newCollector(arena, agg, pause)
+		c.state = newCollector(arena, agg, arena.Budget().TaskShare()/int64(len(spec.Aggs)+1), pause)
 	case agg.Func == expr.Moments:
 		c.state = &moments{arena: arena}
 	case agg.Func == expr.Product:

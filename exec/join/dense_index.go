@@ -20,7 +20,7 @@ type denseIndex struct {
 
 func newDenseIndex(t *Table, set *KeySet) (_ *denseIndex, err error) {
 	const cachedSlots = 1 << 13
-	d := &denseIndex{table: t, lo: set.bounds.Lo, present: set.words, distinct: set.distinct}
+	d := &denseIndex{table: t, lo: set.bounds.Lo, present: set.words, distinct: set.distinct()}
 	slots := 64 * len(set.words)
 	if slots > max(2*d.distinct, cachedSlots) {
 		if d.ranks, err = vector.Make[uint32](t.arena, len(set.words)); err != nil {
@@ -32,7 +32,7 @@ func newDenseIndex(t *Table, set *KeySet) (_ *denseIndex, err error) {
 			slots += bits.OnesCount64(word)
 		}
 	}
-	if d.heads, err = vector.MakeZeroed[uint32](t.arena, slots+1); err == nil && !d.unique() {
+	if d.heads, err = makeSlots[uint32](t, slots+1); err == nil && !d.unique() {
 		t.links, err = vector.Make[uint32](t.arena, t.Rows())
 	}
 	return d, err

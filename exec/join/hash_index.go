@@ -26,7 +26,7 @@ func newHashIndex(t *Table) (_ *hashIndex, err error) {
 		log = 1 // one chain holds every row
 	}
 	h := &hashIndex{table: t, shift: uint(64 - log)}
-	if h.slots, err = vector.MakeZeroed[uint64](t.arena, 1<<log); err == nil {
+	if h.slots, err = makeSlots[uint64](t, 1<<log); err == nil {
 		t.links, err = vector.Make[uint32](t.arena, t.Rows())
 	}
 	return h, err

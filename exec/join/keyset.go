@@ -3,6 +3,7 @@ package join
 import (
 	"math"
 	"math/bits"
+	"sync"
 
 	"github.com/volleysql/volley/exec/eval"
 	"github.com/volleysql/volley/exec/expr"
@@ -11,20 +12,27 @@ import (
 )
 
 // KeySet holds the values of one build column: exactly, as a bitmap, if they
-// are dense integers, and otherwise as a Bloom filter. Once built it may be shared.
+// are dense integers, and otherwise as a Bloom filter. Once filled it may be shared.
 type KeySet struct {
 	arena  *vector.Arena
 	bounds expr.Interval
 	exact  bool
 	words  vector.Bitmap
-	// rows is how many went in. distinct is known only of an exact set.
-	rows, distinct int
+	// rows is how many go in. distinct may be asked only of an exact set that is filled.
+	rows     int
+	distinct func() int
+
+	side        vector.Spans
+	releaseSide func()
+	column      int
+	filling     phase
+	adding      sync.Mutex
 }
 
-// NewKeySet returns the set of a column's values, to be tested against about
-// probeRows rows. narrow promises that neither side's type is text, a float, or wide.
+// NewKeySet returns a set for a column's values, to be tested against about probeRows rows.
+// narrow promises that neither side's type is text, a float, or wide.
 func NewKeySet(budget *vector.Budget, side vector.Spans, column int, narrow bool, probeRows int64) (_ *KeySet, err error) {
-	s := &KeySet{arena: vector.NewArena(budget), bounds: expr.Everything, rows: side.Rows()}
+	s := &KeySet{arena: vector.NewArena(budget), bounds: expr.Everything, rows: side.Rows(), side: side, column: column}
 	size := 1 << bits.Len(uint(s.rows/5+1)) // words: 13 to 26 bits a key
 	if narrow {
 		s.bounds = boundsOf(side, column)
@@ -37,32 +45,45 @@ func NewKeySet(budget *vector.Budget, side vector.Spans, column int, narrow bool
 	if s.words, err = vector.MakeZeroed[uint64](s.arena, size); err != nil {
 		return nil, err
 	}
-	buf := s.arena.Buffer()
-	err = eachBatch(budget, side, column, func(v *vector.Vector) error {
-		s.add(vector.HashKeys(v, buf), v.Valid)
-		return nil
-	})
-	if err != nil {
-		s.Close()
-		return nil, err
-	}
-	if s.exact {
-		s.distinct = s.words.Count()
-	}
+	side.Retain()
+	s.distinct, s.releaseSide = sync.OnceValue(s.words.Count), sync.OnceFunc(side.Release)
 	return s, nil
 }
 
-// eachBatch visits one column, a batch at a time.
-func eachBatch(budget *vector.Budget, side vector.Spans, column int, visit func(v *vector.Vector) error) error {
-	var space vector.Mask
-	var part vector.Vector
-	return side.EachPage(budget, func(page *vector.Chunk, start, end int) (err error) {
-		for ; start < end && err == nil; start += vector.BatchSize {
-			part = page.Cols[column].Slice(start, min(start+vector.BatchSize, end), &space)
-			err = visit(&part)
-		}
+// Fill shares the work of adding the values with whoever else calls it, and returns when it is done.
+func (s *KeySet) Fill(yield func() error) error {
+	err := s.filling.run(vector.Pieces(s.rows), yield, s.addPiece)
+	if err == nil {
+		s.releaseSide()
+	}
+	return err
+}
+
+func (s *KeySet) addPiece(piece int) error {
+	work := vector.NewArena(s.arena.Budget())
+	defer work.Close()
+	keys, err := vector.Make[int64](work, min(s.rows, vector.PieceRows))
+	if err != nil {
 		return err
+	}
+	values, picks, n := work.Buffer(), work.Buffer(), 0
+	err = s.side.Piece(piece).EachPage(work.Budget(), func(page *vector.Chunk, start, end int) error {
+		for ; start < end; start += vector.BatchSize {
+			part := page.Cols[s.column].Slice(start, min(start+vector.BatchSize, end), &picks.Mask)
+			if part.Valid != nil {
+				present := values.Mask.Full(part.Len)
+				present.And(part.Valid)
+				part = part.Pick(present.Rows(picks.Rows(vector.BatchSize)))
+				part.Valid = nil
+			}
+			n += copy(keys[n:], vector.HashKeys(&part, values))
+		}
+		return nil
 	})
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	s.add(keys[:n])
+	return err
 }
 
 // WorthTestingBelow returns the share of rows above which so many pass that testing them is a waste.
@@ -87,7 +108,7 @@ func boundsOf(side vector.Spans, column int) expr.Interval {
 	return bounds
 }
 
-func (s *KeySet) add(keys []int64, valid vector.Bitmap) {
+func (s *KeySet) add(keys []int64) {
 	words, lo := s.words, s.bounds.Lo
 	if !s.exact {
 		shift := uint(bits.LeadingZeros64(uint64(len(words))) + 1)
@@ -97,15 +118,16 @@ func (s *KeySet) add(keys []int64, valid vector.Bitmap) {
 		}
 		return
 	}
-	for i, key := range keys {
-		if valid == nil || valid.Get(i) {
-			words.Set(int(key - lo))
-		}
+	for _, key := range keys {
+		words.Set(int(key - lo))
 	}
 }
 
 // Close frees the set.
-func (s *KeySet) Close() { s.arena.Close() }
+func (s *KeySet) Close() {
+	s.releaseSide()
+	s.arena.Close()
+}
 
 // Tester tests vectors against a KeySet, for one goroutine.
 type Tester struct {

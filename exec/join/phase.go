@@ -34,6 +34,9 @@ func (p *phase) run(items int, yield func() error, work func(item int) error) er
 	return nil
 }
 
+// begun reports whether some task has taken an item.
+func (p *phase) begun() bool { return p.next.Load() > 0 }
+
 func (p *phase) do(item int, work func(item int) error) {
 	err := errAbandoned // unless work returns
 	defer func() {

@@ -34,12 +34,12 @@ type Prober struct {
 }
 
 // NewProber returns a prober of a built table.
-func NewProber(arena *vector.Arena, spec *Spec, table *Table) (_ *Prober, err error) {
+func NewProber(arena *vector.Arena, spec *Spec, table *Table, pause func() error) (_ *Prober, err error) {
 	p := &Prober{
 		spec: spec, table: table, out: newOutput(arena, spec), scratch: newScratch(arena), selector: vector.NewSelector(arena),
 		headSpace: arena.Buffer(), probeAt: arena.Buffer(), buildAt: arena.Buffer(),
 	}
-	if p.ranges, err = newRanges(arena, spec, table); err != nil {
+	if p.ranges, err = newRanges(arena, spec, table, pause); err != nil {
 		return nil, err
 	}
 	checks := spec.Residual
@@ -54,7 +54,7 @@ func NewProber(arena *vector.Arena, spec *Spec, table *Table) (_ *Prober, err er
 
 // NewKeyProber returns a prober for a spec that MayNeedOnlyKeys, or nil if the set is not enough.
 func NewKeyProber(arena *vector.Arena, spec *Spec, set *KeySet) *Prober {
-	if !set.exact || spec.Pairs && set.distinct < set.rows {
+	if !set.exact || spec.Pairs && set.distinct() < set.rows {
 		return nil
 	}
 	if spec.Pairs {

@@ -55,7 +55,7 @@ func (s *Spec) boundsOf() (bounds []bound) {
 }
 
 // newRanges returns nil if the join has no inequality to go by.
-func newRanges(arena *vector.Arena, spec *Spec, table *Table) (_ *ranges, err error) {
+func newRanges(arena *vector.Arena, spec *Spec, table *Table, pause func() error) (_ *ranges, err error) {
 	r := &ranges{bounds: spec.boundsOf(), out: arena.Buffer(), scratch: arena.Buffer()}
 	if len(spec.NullsMatch) > 0 || r.bounds == nil || table.rows < 2 {
 		return nil, nil
@@ -84,7 +84,7 @@ func newRanges(arena *vector.Arena, spec *Spec, table *Table) (_ *ranges, err er
 	if r.ends, err = vector.Make[uint32](arena, vector.BatchSize); err != nil {
 		return nil, err
 	}
-	return r, r.sort(arena, prefixes)
+	return r, r.sort(arena, prefixes, pause)
 }
 
 // evaluate reports false if a row gives an error. Whether that matters is for
@@ -106,8 +106,8 @@ func (r *ranges) evaluate(prefixes [2][]uint64, program *eval.Program, table *Ta
 	return true
 }
 
-func (r *ranges) sort(arena *vector.Arena, prefixes [2][]uint64) (err error) {
-	if r.rows, err = order.ByWords(arena, prefixes[0]); err != nil {
+func (r *ranges) sort(arena *vector.Arena, prefixes [2][]uint64, pause func() error) (err error) {
+	if r.rows, err = order.ByWords(arena, prefixes[0], pause); err != nil {
 		return err
 	}
 	for i := range r.bounds {

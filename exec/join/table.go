@@ -23,11 +23,17 @@ type Table struct {
 	side vector.Spans
 
 	stored []*vector.Column
-	cols   []vector.Vector
-	index  index
-	links  []uint32 // by row: the next in its chain
+	// concats are filling in stored, with working memory from gathering. There are none if the rows came in one chunk.
+	concats   []*vector.Concat
+	gathering *vector.Arena
+	cols      []vector.Vector
+	index     index
+	links     []uint32 // by row: the next in its chain
 
-	gather, plan, insert phase
+	// blank is the index's memory that has to be cleared.
+	blank []byte
+
+	gather, plan, wipe, insert phase
 }
 
 // index finds the first link of the chain for each key.
@@ -58,8 +64,7 @@ func Cost(rows, bytes float64) float64 {
 // NewTable returns a table that is yet to be built. It loads and retains the rows of side.
 func NewTable(budget *vector.Budget, side vector.Spans, input *Input) (*Table, error) {
 	t := &Table{
-		arena: vector.NewArena(budget), input: input, rows: side.Rows(),
-		stored: make([]*vector.Column, len(input.Types)), cols: make([]vector.Vector, len(input.Types)),
+		arena: vector.NewArena(budget), gathering: vector.NewArena(budget), input: input, rows: side.Rows(),
 	}
 	if t.rows >= math.MaxInt32 {
 		return nil, sqlerr.New(sqlerr.OutOfMemory, "one task cannot build a join on %d rows", t.rows)
@@ -69,6 +74,9 @@ func NewTable(budget *vector.Budget, side vector.Spans, input *Input) (*Table, e
 		t.side = append(t.side, vector.Span{Segment: &vector.Segment{Chunk: page}, Start: start, End: end})
 		return nil
 	})
+	for column := 0; column < len(input.Types) && err == nil; column++ {
+		err = t.addColumn(column)
+	}
 	if err != nil {
 		t.Close()
 		return nil, err
@@ -76,23 +84,37 @@ func NewTable(budget *vector.Budget, side vector.Spans, input *Input) (*Table, e
 	return t, nil
 }
 
+// addColumn makes room for a column's rows in one vector, so that a row number is enough to fetch one.
+func (t *Table) addColumn(column int) error {
+	var col *vector.Column
+	if len(t.side) == 1 && t.rows == t.side[0].Segment.Chunk.Len {
+		col = t.side[0].Segment.Chunk.Cols[column]
+		col.Retain()
+	} else {
+		concat, err := vector.NewConcat(t.gathering, t.input.Types[column], t.side, column)
+		if err != nil {
+			return err
+		}
+		col, t.concats = concat.Column, append(t.concats, concat)
+	}
+	t.stored, t.cols = append(t.stored, col), append(t.cols, col.Vector)
+	return nil
+}
+
 // Close frees the table.
 func (t *Table) Close() {
 	for _, col := range t.stored {
-		if col != nil {
-			col.Release()
-		}
+		col.Release()
 	}
-	clear(t.stored)
+	t.stored = nil
 	t.releaseSide()
 	t.arena.Close()
 }
 
 func (t *Table) releaseSide() {
-	for _, span := range t.side {
-		span.Segment.Chunk.Release()
-	}
+	t.side.Release()
 	t.side = nil
+	t.gathering.Close()
 }
 
 // Rows returns the number of rows.
@@ -104,72 +126,64 @@ func (t *Table) Spans() vector.Spans {
 }
 
 // Build shares the work of building the table with whoever else calls it, and
-// returns when it is done. keySet, if not nil, gives the set of the table's one
-// key, which has to outlive every use of the table.
-func (t *Table) Build(keySet func() (*KeySet, error), yield func() error) error {
-	const rowsPerItem = 16 * vector.BatchSize
-	if keySet == nil {
-		keySet = func() (*KeySet, error) { return nil, nil }
+// returns when it is done. set, if not nil, is that of the table's one key. It
+// need not be filled yet, and has to outlive every use of the table.
+func (t *Table) Build(set *KeySet, yield func() error) error {
+	const bytesPerWipe = 1 << 20
+	if set != nil && !set.exact {
+		set = nil
 	}
-	err := t.gather.run(len(t.cols)+1, yield, func(item int) error {
-		if item == 0 {
-			_, err := keySet()
+	// Filling a set is mostly one task's work, so the others get on with the columns meanwhile.
+	if set != nil && !set.filling.begun() {
+		if err := set.Fill(yield); err != nil {
 			return err
 		}
-		return t.gatherColumn(item - 1)
+	}
+	work := vector.NewArena(t.arena.Budget())
+	defer work.Close()
+	space, pieces := newScratch(work), vector.Pieces(t.rows)
+	err := t.gather.run(pieces*len(t.concats), yield, func(item int) error {
+		t.concats[item/pieces].Copy(item%pieces, space.keys)
+		return nil
+	})
+	if err == nil && set != nil {
+		err = set.Fill(yield)
+	}
+	if err == nil {
+		err = t.plan.run(1, yield, func(int) error { return t.chooseIndex(set) })
+	}
+	if err != nil {
+		return err
+	}
+	err = t.wipe.run((len(t.blank)+bytesPerWipe-1)/bytesPerWipe, yield, func(item int) error {
+		clear(t.blank[item*bytesPerWipe : min((item+1)*bytesPerWipe, len(t.blank))])
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if err := t.plan.run(1, yield, func(int) error { return t.chooseIndex(keySet) }); err != nil {
-		return err
-	}
-	work := vector.NewArena(t.arena.Budget())
-	defer work.Close()
 	var slicer vector.Slicer
-	space := newScratch(work)
-	return t.insert.run((t.Rows()+rowsPerItem-1)/rowsPerItem, yield, func(item int) error {
-		end := min((item+1)*rowsPerItem, t.Rows())
-		for first := item * rowsPerItem; first < end; first += vector.BatchSize {
+	return t.insert.run(pieces, yield, func(piece int) error {
+		end := min((piece+1)*vector.PieceRows, t.rows)
+		for first := piece * vector.PieceRows; first < end; first += vector.BatchSize {
 			t.index.insert(slicer.Slice(t.cols, first, min(first+vector.BatchSize, end)), first, space)
 		}
 		return nil
 	})
 }
 
-// gatherColumn puts a column's rows in one vector, so that a row number is enough to fetch one.
-func (t *Table) gatherColumn(column int) (err error) {
-	if len(t.side) == 1 && t.rows == t.side[0].Segment.Chunk.Len {
-		t.stored[column] = t.side[0].Segment.Chunk.Cols[column]
-		t.stored[column].Retain()
-		t.cols[column] = t.stored[column].Vector
-		return nil
-	}
-	work := vector.NewArena(t.arena.Budget())
-	defer work.Close()
-	builder := vector.NewBuilder(work, t.input.Types[column], vector.Transient)
-	if err := builder.Reserve(t.Rows()); err != nil {
-		return err
-	}
-	if err := eachBatch(work.Budget(), t.side, column, builder.Append); err != nil {
-		return err
-	}
-	if t.stored[column], err = builder.Finish(nil); err == nil {
-		t.cols[column] = t.stored[column].Vector
-	}
-	return err
-}
-
-func (t *Table) chooseIndex(keySet func() (*KeySet, error)) error {
-	t.releaseSide()
-	set, err := keySet()
-	if err != nil {
-		return err
-	}
-	if set != nil && set.exact {
+func (t *Table) chooseIndex(set *KeySet) (err error) {
+	if t.releaseSide(); set != nil {
 		t.index, err = newDenseIndex(t, set)
 	} else {
 		t.index, err = newHashIndex(t)
 	}
 	return err
+}
+
+// makeSlots returns n elements that will be zero by the time rows are inserted.
+func makeSlots[T uint32 | uint64](t *Table, n int) ([]T, error) {
+	slots, err := vector.Make[T](t.arena, n)
+	t.blank = vector.Reinterpret[byte](slots)
+	return slots, err
 }

@@ -6,104 +6,120 @@ import (
 	"github.com/volleysql/volley/vector"
 )
 
-// choose returns the given rows of some columns, numbered through one after another. The row after the last is NULL.
-func (r *Rows) choose(t vector.Type, rows []uint32, columns ...*vector.Vector) vector.Vector {
-	all := vector.NewBuilder(r.Arena, t, vector.Transient)
-	for _, column := range columns {
-		if part := column.Slice(0, r.Len, nil); r.err == nil {
-			r.err = all.Append(&part)
+// These stand in for a row where a function finds none, or gives NULL whatever it finds.
+const absent, null = -1, -2
+
+// choose returns a call's first argument in some rows. Where one is absent it has the row's own fallback, if that is not nil.
+func (s *span) choose(c *call, rows []int64, fallback *expr.Expr) vector.Vector {
+	found, missed, picks := room[int64](s, s.len), room[int64](s, s.len), room[uint32](s, s.len)
+	if s.err != nil {
+		return vector.Vector{}
+	}
+	found, missed = found[:0], missed[:0]
+	for i, row := range rows {
+		if row >= 0 {
+			picks[i], found = uint32(1+len(found)), append(found, row)
 		}
 	}
-	if r.err == nil {
-		r.err = all.Append(r.Arena.Buffer().Repeat(t, vector.NullValue, 1))
+	for i, row := range rows {
+		switch {
+		case row >= 0:
+		case row == absent && fallback != nil:
+			picks[i], missed = uint32(1+len(found)+len(missed)), append(missed, s.first+int64(i))
+		default:
+			picks[i] = 0
+		}
 	}
-	values := all.Vector()
-	return values.Pick(rows)
+	values := s.builder(c.Type())
+	s.do(func() error { return values.Append(s.work.Buffer().Repeat(c.Type(), vector.NullValue, 1)) })
+	s.do(func() error { return s.pages.gather(values, int(c.Args[0].Column), found) })
+	if fallback != nil {
+		s.do(func() error { return s.pages.gather(values, int(fallback.Column), missed) })
+	}
+	all := values.Vector()
+	return all.Pick(picks)
 }
 
 // counted numbers the rows that a function sees: all, or under IGNORE NULLS those with a value.
 type counted struct {
-	before []uint32 // how many come before each row, and before the end; nil for all
-	rows   []uint32
+	set *rowSet // nil for all
 }
 
-func (r *Rows) count(call *expr.WindowCall) (c counted) {
-	valid := r.column(call.Args[0]).Valid
-	if !call.IgnoreNulls || valid == nil {
-		return c
+func (s *span) counted(c *call) counted {
+	if column, ok := c.countedColumn(); ok && !s.present[column].hasAll() {
+		return counted{s.present[column]}
 	}
-	c.before, c.rows = room[uint32](r, r.Len+1), room[uint32](r, r.Len+1)[:0]
-	for row := 0; row <= r.Len && r.err == nil; row++ {
-		if c.before[row] = uint32(len(c.rows)); row < r.Len && valid.Get(row) {
-			c.rows = append(c.rows, uint32(row))
-		}
-	}
-	return c
+	return counted{}
 }
 
-func (c *counted) upTo(row int) int64 {
-	if c.before == nil {
-		return int64(row)
+func (c counted) upTo(row int64) int64 {
+	if c.set == nil {
+		return row
 	}
-	return int64(c.before[row])
+	return c.set.upTo(row)
 }
 
-// find returns the counted row with a number, if it lies from start to end, and otherwise absent.
-func (c *counted) find(number int64, start, end int, absent uint32) uint32 {
+// find returns the counted row with a number, if it lies from start to end.
+func (c counted) find(number, start, end int64) int64 {
 	switch {
 	case number < c.upTo(start) || number >= c.upTo(end):
 		return absent
-	case c.before == nil:
-		return uint32(number)
+	case c.set == nil:
+		return number
 	}
-	return c.rows[number]
+	return c.set.member(number)
 }
 
-func (r *Rows) shift(call *expr.WindowCall) vector.Vector {
-	picks, seen, offsets := room[uint32](r, r.Len), r.count(call), r.column(call.Args[1])
-	r.eachRow(func(row int, at *place) {
-		offset, absent := min(max(vector.Values[int64](offsets)[row], -int64(r.Len)), int64(r.Len)), uint32(r.Len+row)
-		if call.Func == expr.Lag {
+func (s *span) shift(c *call) vector.Vector {
+	starts, ends, seen := s.extent(s.partitions, start), s.extent(s.partitions, end), s.counted(c)
+	offsets, valid := s.integers(c.Args[1])
+	rows := room[int64](s, s.len)
+	for i := range rows {
+		row, offset := s.first+int64(i), min(max(offsets[i], -s.pages.end), s.pages.end)
+		if c.Func == expr.Lag {
 			offset = -offset
 		}
 		switch {
-		case offsets.Valid != nil && !offsets.Valid.Get(row):
-			picks[row] = uint32(2 * r.Len)
+		case valid != nil && !valid.Get(i):
+			rows[i] = null
 		case offset == 0:
-			picks[row] = uint32(row)
+			rows[i] = row
 		case offset < 0:
-			picks[row] = seen.find(seen.upTo(row)+offset, at.start, at.end, absent)
+			rows[i] = seen.find(seen.upTo(row)+offset, starts[i], ends[i])
 		default:
-			picks[row] = seen.find(seen.upTo(row+1)+offset-1, at.start, at.end, absent)
+			rows[i] = seen.find(seen.upTo(row+1)+offset-1, starts[i], ends[i])
 		}
-	})
-	return r.choose(call.Args[0].Type, picks, r.column(call.Args[0]), r.column(call.Args[2]))
+	}
+	return s.choose(c, rows, c.Args[2])
 }
 
-func (r *Rows) nth(call *expr.WindowCall, f frames) vector.Vector {
-	picks, seen, absent := room[uint32](r, r.Len), r.count(call), uint32(r.Len)
-	r.eachRow(func(row int, _ *place) {
-		start, end := int(f.starts[row]), int(f.ends[row])
-		number := seen.upTo(start)
-		switch call.Func {
-		case expr.LastValue:
-			number = seen.upTo(end) - 1
-		case expr.NthValue:
-			n := r.column(call.Args[1])
-			if number += min(r.positive("nth_value", vector.Values[int64](n)[row], n.Valid, row), int64(r.Len)+1) - 1; n.Value(row).Null {
-				number = -1
-			}
-		default:
+func (s *span) nth(c *call) vector.Vector {
+	f, seen := s.frames(c), s.counted(c)
+	var numbers []int64
+	var valid vector.Bitmap
+	if c.Func == expr.NthValue {
+		numbers, valid = s.integers(c.Args[1])
+	}
+	rows := room[int64](s, s.len)
+	for i := range rows {
+		number := seen.upTo(f.starts[i])
+		switch {
+		case c.Func == expr.LastValue:
+			number = seen.upTo(f.ends[i]) - 1
+		case valid != nil && !valid.Get(i):
+			number = absent
+		case c.Func == expr.NthValue:
+			number += min(s.positive("nth_value", numbers[i], valid, i), s.pages.end+1) - 1
 		}
-		picks[row] = seen.find(number, start, end, absent)
-	})
-	return r.choose(call.Args[0].Type, picks, r.column(call.Args[0]))
+		rows[i] = seen.find(number, f.starts[i], f.ends[i])
+	}
+	return s.choose(c, rows, nil)
 }
 
 // positive returns an argument that has to be at least 1, or 1 in place of a NULL.
-func (r *Rows) positive(function string, n int64, valid vector.Bitmap, row int) int64 {
+func (s *span) positive(function string, n int64, valid vector.Bitmap, row int) int64 {
 	if n < 1 && (valid == nil || valid.Get(row)) {
-		r.err = sqlerr.New(sqlerr.WrongArguments, "%s takes a number of at least 1, not %d", function, n)
+		s.err = sqlerr.New(sqlerr.WrongArguments, "%s takes a number of at least 1, not %d", function, n)
 	}
 	return max(n, 1)
 }

@@ -1,121 +1,191 @@
-// Package window computes window functions over whole partitions that are
-// already in order and in memory. All that it returns lives in the arena that
-// it is given, or borrows from the columns.
+// Package window computes window functions over rows that are already in order.
+//
+// Rows are numbered as they come and kept in pages, which go to disk if a
+// partition is too long for memory. A page is computed once its last partition
+// has ended, and reads other pages only where its frames begin and end. All
+// memory belongs to the arena that is passed in.
 package window
 
 import (
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/exec/order"
+	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/vector"
 )
 
-// Rows is some whole partitions, one after another.
-type Rows struct {
-	Arena *vector.Arena
-	Pause func() error
-	Len   int
-	// Cols have no Rows, and may be longer than Len. Every expression of a call is one of them.
-	Cols []vector.Vector
-	// Partitions and Peers list the row at which each partition, and each run of equal order keys, starts; and then Len.
-	Partitions, Peers []uint32
-	OrderBy           []order.Key
-
-	err error
+// Spec describes some calls that share a PARTITION BY and an ORDER BY.
+type Spec struct {
+	Types       []vector.Type
+	PartitionBy []int
+	OrderBy     []order.Key
+	// Each expression in Calls is a column, but for the constant fraction of a quantile.
+	Calls []expr.WindowCall
 }
 
-// room returns n elements, or after a failure, none.
-func room[T vector.Plain](r *Rows, n int) (s []T) {
-	if r.err == nil {
-		s, r.err = vector.Make[T](r.Arena, n)
+// Reader returns its input's rows, with a column added for each call.
+type Reader struct {
+	*Spec
+	input   rdd.BatchReader
+	pause   func() error
+	drained bool
+
+	incoming *vector.ChunkBuilder
+	pages    *pages
+	pageRows int
+	// partitions and peers have the first row of each partition and of each run of equal order keys.
+	partitions, peers *runs
+	// present has, for some columns, the rows that are not NULL.
+	present map[int]*rowSet
+	calls   []*call
+
+	// work holds the results for the page that ends before row next.
+	work     *vector.Arena
+	next     int64
+	cols     []vector.Vector
+	row, end int // the part of cols that is yet to be returned
+	slicer   vector.Slicer
+}
+
+// call is a window call, and what it carries from one page to the next.
+type call struct {
+	*expr.WindowCall
+	number  int
+	cursors [2]edgeCursor
+	// last is the result for lastFrame.
+	last      vector.Value
+	lastFrame [2]int64
+}
+
+// NewReader reads input, which is in the order of PartitionBy and then OrderBy.
+// pause is called now and then, and stops the work by returning an error.
+func NewReader(arena *vector.Arena, spec *Spec, input rdd.BatchReader, pause func() error) (_ *Reader, err error) {
+	r := &Reader{
+		Spec: spec, input: input, pause: pause, incoming: vector.NewChunkBuilder(arena, spec.Types, vector.Transient),
+		pages: newPages(arena), pageRows: pageRowsFor(arena.Budget(), len(spec.Calls)), present: map[int]*rowSet{}, work: vector.NewArena(arena.Budget()),
 	}
-	return s
-}
-
-func (r *Rows) column(e *expr.Expr) *vector.Vector { return &r.Cols[e.Column] }
-
-// place is where a row lies: its partition, its run of peers, and the numbers of the runs that its partition has.
-type place struct {
-	start, end         int
-	peer               int
-	firstPeer, endPeer int
-}
-
-func (r *Rows) eachRow(visit func(row int, at *place)) {
-	var at place
-	for p := 0; p+1 < len(r.Partitions) && r.err == nil; p++ {
-		at.start, at.end, at.firstPeer = int(r.Partitions[p]), int(r.Partitions[p+1]), at.endPeer
-		for int(r.Peers[at.endPeer]) < at.end {
-			at.endPeer++
+	arena.Defer(r.work.Close)
+	keys, needsPeers := append([]int(nil), spec.PartitionBy...), false
+	for i := range spec.Calls {
+		c := &call{WindowCall: &spec.Calls[i], number: i, lastFrame: [2]int64{-1, -1}, last: vector.NullValue}
+		r.calls, needsPeers = append(r.calls, c), needsPeers || c.needsPeers()
+		if column, ok := c.countedColumn(); ok {
+			r.present[column] = &rowSet{arena: arena}
 		}
-		for at.peer = at.firstPeer; at.peer < at.endPeer; at.peer++ {
-			for row := int(r.Peers[at.peer]); row < int(r.Peers[at.peer+1]) && r.err == nil; row++ {
-				if visit(row, &at); row%vector.BatchSize == 0 && r.err == nil {
-					r.err = r.Pause()
-				}
-			}
+	}
+	for _, key := range spec.OrderBy {
+		keys = append(keys, key.Column)
+	}
+	if r.partitions, err = newRuns(arena, spec.Types, spec.PartitionBy); err == nil && needsPeers {
+		r.peers, err = newRuns(arena, spec.Types, keys)
+	}
+	return r, err
+}
+
+func (c *call) needsPeers() bool {
+	if c.Func == expr.OverFrame || c.Func >= expr.FirstValue {
+		return c.Frame.Unit != expr.Rows
+	}
+	return c.Func >= expr.Rank && c.Func <= expr.CumeDist
+}
+
+// countedColumn returns the column whose NULLs the call skips.
+func (c *call) countedColumn() (column int, ok bool) {
+	switch {
+	case c.Func == expr.OverFrame && c.Aggregate.Arg != nil:
+		return int(c.Aggregate.Arg.Column), true
+	case c.IgnoreNulls:
+		return int(c.Args[0].Column), true
+	}
+	return 0, false
+}
+
+// Next implements rdd.BatchReader.
+func (r *Reader) Next() (*vector.Batch, error) {
+	if r.row == r.end {
+		if err := r.advance(); err != nil {
+			return nil, err
 		}
 	}
+	if err := r.pause(); err != nil || r.row == r.end {
+		return nil, err
+	}
+	start := r.row
+	r.row = min(start+vector.BatchSize, r.end)
+	return r.slicer.Slice(r.cols, start, r.row), nil
 }
 
-// Compute returns a call's value for each row.
-func (r *Rows) Compute(call *expr.WindowCall) (vector.Vector, error) {
-	var v vector.Vector
-	switch call.Func {
-	case expr.OverFrame:
-		v = r.aggregate(call.Aggregate, r.frames(call.Frame))
-	case expr.Lag, expr.Lead:
-		v = r.shift(call)
-	case expr.FirstValue, expr.LastValue, expr.NthValue:
-		v = r.nth(call, r.frames(call.Frame))
-	case expr.PercentRank, expr.CumeDist:
-		v = r.share(call.Func)
-	default:
-		v = r.rank(call)
-	}
-	return v, r.err
-}
-
-func (r *Rows) rank(call *expr.WindowCall) vector.Vector {
-	ranks := room[int64](r, r.Len)
-	var valid vector.Bitmap
-	var buckets []int64
-	if call.Func == expr.Ntile {
-		valid, buckets = r.column(call.Args[0]).Valid, vector.Values[int64](r.column(call.Args[0]))
-	}
-	r.eachRow(func(row int, at *place) {
-		switch call.Func {
-		case expr.RowNumber:
-			ranks[row] = int64(row-at.start) + 1
-		case expr.Rank:
-			ranks[row] = int64(int(r.Peers[at.peer])-at.start) + 1
-		case expr.DenseRank:
-			ranks[row] = int64(at.peer-at.firstPeer) + 1
-		default:
-			ranks[row] = tile(int64(row-at.start), int64(at.end-at.start), r.positive("ntile", buckets[row], valid, row))
+// advance computes the next page, if there is one.
+func (r *Reader) advance() error {
+	r.work.Close()
+	for !r.drained && (r.next == r.pages.end || r.partitions.lastStart() < r.pages.holding(r.next).end) {
+		if err := r.readPage(); err != nil {
+			return err
 		}
-	})
-	v := vector.OfInts(ranks, 1, int64(r.Len))
-	v.Valid = valid
-	return v
-}
-
-// tile gives the first buckets one more row than the rest.
-func tile(row, rows, buckets int64) int64 {
-	size, larger := rows/buckets, rows%buckets
-	if row < larger*(size+1) {
-		return row/(size+1) + 1
 	}
-	return larger + (row-larger*(size+1))/size + 1
+	if r.next == r.pages.end {
+		return nil
+	}
+	r.forget(r.partitions.startOf(r.next))
+	p := r.pages.holding(r.next)
+	s := &span{Reader: r, first: p.first, len: int(p.end - p.first)}
+	r.cols, r.next, r.row, r.end = r.cols[:0], p.end, 0, s.len
+	for _, stored := range p.chunk.Cols {
+		col, err := stored.Load(r.work.Budget())
+		if err != nil {
+			return err
+		}
+		r.work.Defer(col.Release)
+		r.cols = append(r.cols, col.Vector)
+	}
+	for _, c := range r.calls {
+		r.cols = append(r.cols, s.compute(c))
+	}
+	return s.err
 }
 
-func (r *Rows) share(f expr.WindowFunc) vector.Vector {
-	shares := room[float64](r, r.Len)
-	r.eachRow(func(row int, at *place) {
-		if f == expr.CumeDist {
-			shares[row] = float64(int(r.Peers[at.peer+1])-at.start) / float64(at.end-at.start)
-		} else {
-			shares[row] = float64(int(r.Peers[at.peer])-at.start) / float64(max(at.end-at.start-1, 1))
+func (r *Reader) readPage() error {
+	for !r.drained && r.incoming.Len() < r.pageRows && !r.incoming.Full() {
+		batch, err := r.input.Next()
+		if r.drained = batch == nil; !r.drained {
+			err = r.incoming.Append(batch)
 		}
-	})
-	return vector.OfFloats(shares)
+		if err != nil {
+			return err
+		}
+	}
+	if r.incoming.Len() > 0 {
+		if err := r.noteRows(r.incoming.Vectors(), r.incoming.Len()); err != nil {
+			return err
+		}
+		chunk, err := r.incoming.Finish(nil)
+		if err != nil {
+			return err
+		}
+		return r.pages.add(chunk, len(r.calls))
+	}
+	return nil
+}
+
+func (r *Reader) noteRows(cols []vector.Vector, n int) error {
+	for column, set := range r.present {
+		if err := set.add(cols[column].Valid, n); err != nil {
+			return err
+		}
+	}
+	if err := r.partitions.note(cols, n); err != nil || r.peers == nil {
+		return err
+	}
+	return r.peers.note(cols, n)
+}
+
+// forget lets go of what is known of the rows before one.
+func (r *Reader) forget(row int64) {
+	r.pages.forget(row)
+	r.partitions.forget(row)
+	if r.peers != nil {
+		r.peers.forget(row)
+	}
+	for _, set := range r.present {
+		set.forget(row)
+	}
 }

@@ -65,12 +65,17 @@ func (w *Writer) Write(segment vector.Segment) (vector.Segment, error) {
 }
 
 // KeepInTable takes over a chunk for a table. It returns it as it is while
-// tables have room, and otherwise with columns that only [vector.Column.Load] can read.
+// tables have room, and otherwise as WriteColumns does.
 func (w *Writer) KeepInTable(chunk *vector.Chunk) (*vector.Chunk, error) {
 	const leastBytes = 64 << 10
 	if chunk.Bytes() < leastBytes || !w.arena.Budget().TablesCrowded() {
 		return chunk, nil
 	}
+	return w.WriteColumns(chunk)
+}
+
+// WriteColumns takes over a chunk, and returns it with columns that only [vector.Column.Load] can read.
+func (w *Writer) WriteColumns(chunk *vector.Chunk) (*vector.Chunk, error) {
 	defer chunk.Release()
 	onDisk := &vector.Chunk{Len: chunk.Len}
 	for _, col := range chunk.Cols {

@@ -88,14 +88,14 @@ func TestQueriesCompleteBeyondMemory(t *testing.T) {
 
 func TestUpdatesBeyondMemory(t *testing.T) {
 	const n = spillRows
-	db := open(t, Config{MemoryLimit: 32 << 20})
+	db := open(t, Config{MemoryLimit: 64 << 20})
 	db.addNumbers("t", 3, n/3)
 	db.do(wideRows)
 	db.do("CREATE TABLE kept (n BIGINT, label TEXT NOT NULL, other TEXT)")
-	db.do("INSERT INTO kept SELECT n, reverse(label), label FROM wide")
+	db.do("INSERT INTO kept SELECT n, reverse(label), repeat(label, 4) FROM wide")
 	const matching = "SELECT count(*) FROM kept k JOIN wide w ON k.label = w.label AND "
 	for _, c := range []struct{ statement, check string }{
-		{"UPDATE kept SET label = CAST(n * 7919 % 300000 + 1000000 AS VARCHAR) || ' and some forty more bytes of plain text', other = upper(other)", "k.n = w.n AND other = upper(w.label)"},
+		{"UPDATE kept SET label = CAST(n * 7919 % 300000 + 1000000 AS VARCHAR) || ' and some forty more bytes of plain text', other = upper(other)", "k.n = w.n AND other = upper(repeat(w.label, 4))"},
 		{"UPDATE kept k JOIN wide w ON k.n = w.scattered SET k.label = w.label", "k.n = w.scattered"},
 	} {
 		db.do(c.statement)

@@ -152,7 +152,7 @@ func (s *Scheduler) resultBuffer() int64 {
 	}
 	buffer := int64(8 << 20)
 	for _, e := range s.tasks.executors {
-		buffer = min(buffer, e.Memory/int64(e.Slots)/16)
+		buffer = min(buffer, e.Memory/int64(e.Slots)/64)
 	}
 	return max(buffer, 1)
 }

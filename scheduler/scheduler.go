@@ -23,7 +23,7 @@ type Config struct {
 	// only one. The default is 20 ms.
 	TimeSlice time.Duration
 	// ResultBuffer is the bytes that a result task holds before it streams. The
-	// default is 8 MiB, or a sixteenth of a slot's memory if that is less.
+	// default is 8 MiB, or a sixty-fourth of a slot's memory if that is less.
 	ResultBuffer int64
 	// ExecutorWait is how long jobs wait while there is no executor, before they
 	// fail with [ErrNoExecutors]. The default is to wait for good.

@@ -141,7 +141,7 @@ func (c *Change) rewrite(ctx context.Context, last bool) error {
 	}
 	var taken atomic.Int64
 	workers, ctx := errgroup.WithContext(ctx)
-	for range min(len(due), c.arena.Budget().Tasks()) {
+	for range min(len(due), c.workers()) {
 		workers.Go(func() (err error) {
 			defer sqlerr.Recover(&err)
 			r := newRewriter(c, last)
@@ -155,6 +155,12 @@ func (c *Change) rewrite(ctx context.Context, last bool) error {
 		})
 	}
 	return workers.Wait()
+}
+
+// workers returns how many chunks to rewrite at once. They may have been sized when tables left more room than now.
+func (c *Change) workers() int {
+	budget := c.arena.Budget()
+	return max(int(float64(budget.Tasks())*float64(budget.ForQueries())/float64(budget.Limit())+0.5), 1)
 }
 
 // Finish returns a version with the change made, which the caller releases, and how many rows differ.

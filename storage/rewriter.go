@@ -49,7 +49,7 @@ func (r *rewriter) rewrite(edit *chunkEdit) error {
 		if deleted == nil && old.data != nil && !slices.Contains(columns, i) {
 			col = old.data.Cols[i]
 			col.Retain()
-		} else if col, err = r.column(chunk, i, patches, deleted); err != nil {
+		} else if col, err = r.keep(r.column(chunk, i, patches, deleted)); err != nil {
 			return err
 		}
 		data.Cols = append(data.Cols, col)
@@ -64,6 +64,18 @@ func (r *rewriter) rewrite(edit *chunkEdit) error {
 	edit.rewritten.Release()
 	edit.rewritten = next
 	return nil
+}
+
+// keep takes over a new column, and may move it to disk.
+func (r *rewriter) keep(col *vector.Column, err error) (*vector.Column, error) {
+	if err != nil {
+		return nil, err
+	}
+	kept, err := r.disk.KeepInTable(&vector.Chunk{Len: col.Len, Cols: []*vector.Column{col}})
+	if err != nil {
+		return nil, err
+	}
+	return kept.Cols[0], nil
 }
 
 // compare checks the new values, and returns how many rows and which columns they change.
@@ -163,15 +175,7 @@ func (r *rewriter) column(chunk *Chunk, index int, patches []patch, deleted vect
 			return nil, err
 		}
 	}
-	col, err := builder.Finish(nil)
-	if err != nil {
-		return nil, err
-	}
-	kept, err := r.disk.KeepInTable(&vector.Chunk{Len: col.Len, Cols: []*vector.Column{col}})
-	if err != nil {
-		return nil, err
-	}
-	return kept.Cols[0], nil
+	return builder.Finish(nil)
 }
 
 // patched returns the rows from start on with their new values. It puts old and new in both, and picks from that.

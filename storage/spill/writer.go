@@ -112,6 +112,10 @@ func (w *Writer) writePages(chunk *vector.Chunk, ends []int32) (_ *pages, err er
 			w.written, w.pending = w.written+int64(len(w.pending)), w.pending[:0]
 		}
 	}
+	if cap(w.pending) > 2*bufferSize { // as it is after a whole column
+		vector.Free(w.arena, w.pending)
+		w.pending = nil
+	}
 	p.Retain()
 	return p, nil
 }

@@ -109,7 +109,10 @@ func (g *generator) fill() (n int, err error) {
 		if n, err = g.source.fill(n); err != nil {
 			return 0, err
 		}
-		if vector.Fill(g.rows[before:n], uint32(g.row)); n == vector.BatchSize {
+		for at := before; at < n; at++ {
+			g.rows[at] = uint32(g.row)
+		}
+		if n == vector.BatchSize {
 			break
 		}
 	}

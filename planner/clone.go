@@ -76,7 +76,7 @@ func (c *cloner) node(n plan.Node) plan.Node {
 	case *plan.Series:
 		n.Start, n.Stop, n.Step, n.Value = c.expr(n.Start), c.expr(n.Stop), c.expr(n.Step), c.column(n.Value)
 	case *plan.Unnest:
-		n.Array, n.Element = c.expr(n.Array), c.column(n.Element)
+		n.Args, n.Element = mapSlice(n.Args, c.expr), c.column(n.Element)
 	case *plan.Union:
 		n.Cols = c.columns(n.Cols)
 	case *plan.Recursive:

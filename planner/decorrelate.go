@@ -65,7 +65,7 @@ func generatorOver(input, n plan.Node, change func(*expr.Expr) *expr.Expr) plan.
 		return &plan.Series{Input: input, Start: change(series.Start), Stop: change(series.Stop), Step: change(series.Step), Value: series.Value}
 	}
 	unnest, _ := n.(*plan.Unnest)
-	return &plan.Unnest{Input: input, Array: change(unnest.Array), Element: unnest.Element}
+	return &plan.Unnest{Input: input, Args: mapSlice(unnest.Args, change), Element: unnest.Element}
 }
 
 func onlyAsksIfAny(j *plan.Join) bool {

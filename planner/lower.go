@@ -21,6 +21,8 @@ type lowerer struct {
 
 	stages     []*stage
 	recordings map[*plan.Recording]staged
+	// frontiers has the RDD through which to read a recording, if one task may run several rounds of it.
+	frontiers map[*plan.Recording]*exec.Frontier
 	// sharedBytes is the memory that the join tables so far take on each executor.
 	sharedBytes float64
 	// delivered is the query's LIMIT, if it is left to whoever reads the result.
@@ -118,6 +120,9 @@ func (l *lowerer) lowerNode(n plan.Node, d demand) flow {
 			return l.lowerScan(scan, n.Cond.Terms(expr.And), d)
 		}
 		d.cols, d.final = d.cols.union(reads(n.Cond)), false
+		if window, ok := n.Input.(*plan.Window); ok {
+			return l.filter(l.lowerWindow(window, d, ranksWanted(window, n.Cond)), n.Cond.Terms(expr.And))
+		}
 		return l.filter(l.lower(n.Input, d), n.Cond.Terms(expr.And))
 	case *plan.Values:
 		return l.lowerValues(n)
@@ -137,7 +142,7 @@ func (l *lowerer) lowerNode(n plan.Node, d demand) flow {
 	case *plan.Union:
 		return l.lowerUnion(n, d)
 	case *plan.Window:
-		return l.lowerWindow(n, d)
+		return l.lowerWindow(n, d, exec.NoLimit)
 	case *plan.Series, *plan.Unnest:
 		return l.lowerGenerator(n, d)
 	case *plan.Replay:

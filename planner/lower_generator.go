@@ -27,8 +27,8 @@ func (l *lowerer) lowerGenerator(n plan.Node, d demand) flow {
 	out.indeterminate = in.indeterminate || !every(args, func(e *expr.Expr) bool { return !e.Volatile() })
 	series, ok := n.(*plan.Series)
 	if !ok {
-		out.rdd = &exec.Unnest{Unary: exec.Over(in.rdd), Array: binder(in.cols)(args[0])}
-		l.label(out.rdd, func() string { return "Unnest " + args[0].String() })
+		out.rdd = &exec.Unnest{Unary: exec.Over(in.rdd), Args: bind(args, in.cols)}
+		l.label(out.rdd, func() string { return "Unnest " + expr.List(args) })
 		return out
 	}
 	operator := &exec.Series{Unary: exec.Over(in.rdd), Args: bind(args, in.cols)}

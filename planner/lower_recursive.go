@@ -3,6 +3,7 @@ package planner
 import (
 	"maps"
 
+	"github.com/volleysql/volley/exec"
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/rdd"
 	"github.com/volleysql/volley/sql/plan"
@@ -14,7 +15,11 @@ const MostRounds = 100_000
 
 func (l *lowerer) lowerReplay(n *plan.Replay) flow {
 	source := l.recorded(n.Source)
-	return l.project(l.readByMap(source, l.partitionsFor(source.rows)), n.Cols, refs(n.Of), nil)
+	in := l.readByMap(source, l.partitionsFor(source.rows))
+	if frontier := l.frontiers[n.Source]; frontier != nil && frontier.Input == nil {
+		frontier.Unary, in.rdd = exec.Over(in.rdd), frontier
+	}
+	return l.project(in, n.Cols, refs(n.Of), nil)
 }
 
 // recorded runs a recording, unless it has run.
@@ -35,43 +40,61 @@ func (l *lowerer) record(source *plan.Recording, rows staged) {
 
 // lowerRecursive runs a round at a time, each planned for the size of the one before.
 func (l *lowerer) lowerRecursive(n *plan.Recursive) flow {
-	var kept []staged // every row so far
+	var kept []staged              // every row so far
+	streams := l.runShuffle != nil // unless a try has shown otherwise
 	for round, next := 0, n.Anchor; ; round, next = round+1, n.Step {
 		in := l.project(l.lower(next, demand{cols: outputs(next)}), n.Cols, refs(next.Columns()), nil)
-		if n.Distinct {
-			in = l.unseenRows(in, kept)
+		frontier := l.frontiers[n.Previous]
+		delete(l.frontiers, n.Previous)
+		var all, latest staged
+		if streams = streams && (frontier == nil || streamsFrom(in.rdd, frontier)); streams && frontier != nil {
+			var rounds int
+			all, latest, rounds = l.runRounds(in, MostRounds-round+1)
+			round += rounds - 1
+		} else {
+			if n.Distinct {
+				in = l.unseenRows(in, kept)
+			}
+			latest = l.gather(in)
+			all, latest.isRound = latest, round > 0
 		}
-		latest := l.gather(in)
-		latest.isRound = round > 0
-		kept = l.compact(append(kept, latest))
+		kept = l.compact(append(kept, all))
 		switch {
 		case latest.rows == 0 || latest.stats == nil && round > 0:
 			return l.concatenate(kept)
 		case round == MostRounds:
 			panic(abandoned{sqlerr.New(sqlerr.Other, "a recursive CTE was still producing rows after %d rounds: check that its condition ends it", MostRounds)})
 		}
-		maps.DeleteFunc(l.recordings, func(source *plan.Recording, _ staged) bool { return replays(source.Root, n.Previous) })
-		l.record(n.Previous, staged{stage: latest.stage, cols: n.Previous.Cols})
-		l.expectRows(n.Step, n.Previous, latest.rows)
+		l.expectRound(n, latest, streams && worthOneTask(n, round, latest.rows))
 	}
+}
+
+// expectRound has the step read the latest rows, perhaps in a way that lets one task go on with further rounds.
+func (l *lowerer) expectRound(n *plan.Recursive, latest staged, inOneTask bool) {
+	maps.DeleteFunc(l.recordings, func(source *plan.Recording, _ staged) bool { return replays(source.Root, n.Previous) })
+	l.record(n.Previous, staged{stage: latest.stage, cols: n.Previous.Cols})
+	// A frontier's keys are worth filtering by. To stream past the other tables instead, it has to seem the largest.
+	expected := estimate{rows: max(latest.rows, 1), kept: 1e-3}
+	if inOneTask {
+		if l.frontiers == nil {
+			l.frontiers = map[*plan.Recording]*exec.Frontier{}
+		}
+		l.frontiers[n.Previous], expected = &exec.Frontier{}, estimate{rows: 1e12, kept: 1}
+	}
+	anyNode(n.Step, func(node plan.Node) bool {
+		delete(l.nodes, node)
+		if replay, ok := node.(*plan.Replay); ok && replay.Source == n.Previous {
+			l.nodes[node] = expected
+			l.computed(replay.Cols, expected.rows)
+		}
+		return false
+	})
 }
 
 func replays(n plan.Node, source *plan.Recording) bool {
 	return n != nil && anyNode(n, func(n plan.Node) bool {
 		replay, ok := n.(*plan.Replay)
 		return ok && (replay.Source == source || replays(replay.Source.Root, source))
-	})
-}
-
-// expectRows forgets the estimates under a step, but for the rows that it replays.
-func (l *lowerer) expectRows(step plan.Node, previous *plan.Recording, rows float64) {
-	anyNode(step, func(n plan.Node) bool {
-		delete(l.nodes, n)
-		if replay, ok := n.(*plan.Replay); ok && replay.Source == previous {
-			l.nodes[n] = estimate{rows: max(rows, 1), kept: 1e-3} // a frontier, whose keys are worth filtering by
-			l.computed(replay.Cols, rows)
-		}
-		return false
 	})
 }
 

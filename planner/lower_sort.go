@@ -127,11 +127,24 @@ func (l *lowerer) lowerLimit(n *plan.Limit, d demand) flow {
 
 func (l *lowerer) lowerGroupLimit(n *groupLimit, d demand) flow {
 	needed := d.cols.union(setOf(slices.Concat(n.Keys, sortColumns(n.Order))...))
-	in := l.regroup(l.keep(l.lower(n.Input, demand{cols: needed}), needed), n.Keys)
+	in := l.regroup(l.contenders(l.keep(l.lower(n.Input, demand{cols: needed}), needed), n.Keys, n.Order, end(&n.Limit)), n.Keys)
 	if len(n.Order) > 0 {
 		in = l.sort(in, n.Order, exec.NoLimit)
 	}
 	return l.limit(l.arrange(in, slices.Concat(n.Keys, missingFrom(n.Keys, in.cols))), n.Offset, end(&n.Limit), n.Keys)
+}
+
+// contenders drops most of the rows that are not among the first few of their group.
+func (l *lowerer) contenders(in flow, keys []expr.Column, by []plan.SortKey, wanted int64) flow {
+	const mostWanted, leastRowsEach = 128, 4
+	if len(by) == 0 || wanted < 1 || wanted > mostWanted || in.rows < leastRowsEach*float64(wanted)*l.groups(keys, in.rows) && l.Tuning.Partitions == 0 {
+		return in
+	}
+	in.rdd = &exec.Contenders{
+		Unary: exec.Over(in.rdd), Keys: positions(in.cols, keys), Types: typesOf(keys), First: orderKeys(by, in.cols)[0], Wanted: int(wanted),
+	}
+	l.label(in.rdd, func() string { return fmt.Sprintf("Contenders for the first %d by %s", wanted, by[0].Column.Name) })
+	return in
 }
 
 // limit keeps some rows of each partition, or of each group of its first columns.

@@ -9,11 +9,26 @@ import (
 	"github.com/volleysql/volley/sql/plan"
 )
 
-func (l *lowerer) lowerWindow(n *plan.Window, d demand) flow {
+// ranksWanted returns how many of the first rows of each window partition are enough, if only those that pass cond are returned.
+func ranksWanted(n *plan.Window, cond *expr.Expr) int64 {
+	wanted := int64(exec.NoLimit)
+	if !every(n.Calls, func(call expr.WindowCall) bool { return call.Func == expr.RowNumber || call.Func == expr.Rank }) {
+		return wanted
+	}
+	for _, term := range cond.Terms(expr.And) {
+		if column, interval, ok := term.AsInterval(); ok && position(n.Results, column.Column) >= 0 {
+			wanted = min(wanted, max(interval.Hi, 1))
+		}
+	}
+	return wanted
+}
+
+// lowerWindow may leave out all but the first wanted rows of each partition, and those that tie with them.
+func (l *lowerer) lowerWindow(n *plan.Window, d demand, wanted int64) flow {
 	keys := setOf(n.PartitionBy...)
 	below := demand{cols: d.cols.union(keys).union(setOf(sortColumns(n.OrderBy)...)).union(reads(exprsOf(n)...)), groupBy: keys}
 	below.filters, _ = partition(d.filters, func(filter keyFilter) bool { return keys.has(filter.column) })
-	in := l.inWindowOrder(l.keep(l.lower(n.Input, below), below.cols), n)
+	in := l.inWindowOrder(l.contenders(l.keep(l.lower(n.Input, below), below.cols), n.PartitionBy, n.OrderBy, wanted), n)
 	sorted := in.sortedBy
 
 	var args []*expr.Expr

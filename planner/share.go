@@ -37,6 +37,9 @@ func sameRDD(first, second rdd.RDD) bool {
 	case *exec.Sort:
 		b, ok := second.(*exec.Sort)
 		return ok && a.Limit == b.Limit && slices.Equal(a.Keys, b.Keys) && sameRDD(a.Input, b.Input)
+	case *exec.Contenders:
+		b, ok := second.(*exec.Contenders)
+		return ok && a.Wanted == b.Wanted && a.First == b.First && slices.Equal(a.Keys, b.Keys) && sameRDD(a.Input, b.Input)
 	case *exec.Window:
 		b, ok := second.(*exec.Window)
 		return ok && slices.Equal(a.PartitionBy, b.PartitionBy) && slices.Equal(a.OrderBy, b.OrderBy) &&

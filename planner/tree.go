@@ -128,7 +128,7 @@ func exprsOf(n plan.Node) []*expr.Expr {
 	case *plan.Series:
 		return []*expr.Expr{n.Start, n.Stop, n.Step}
 	case *plan.Unnest:
-		return []*expr.Expr{n.Array}
+		return n.Args
 	case *plan.Join:
 		return []*expr.Expr{n.Cond, n.Test}
 	}

@@ -26,6 +26,9 @@ func (s *scope) generator(n *ast.FuncCallExpr) *expr.Expr {
 		return s.fail(s.at(n), sqlerr.WrongArguments, "%s takes one argument", name)
 	}
 	array := s.expr(n.Args[0])
+	if array.Op == expr.Call && (array.Name == "string_split" || array.Name == "split") {
+		return s.generate(n, vector.TextType, array.Args...) // which spares making the list
+	}
 	t, typed := array.Type.Element()
 	if array.Type.Kind != vector.JSON {
 		array = s.cast(n, array, vector.JSONType)
@@ -38,7 +41,7 @@ func (s *scope) generator(n *ast.FuncCallExpr) *expr.Expr {
 	return s.built(n, element, err)
 }
 
-// generate adds a step that repeats each row: by a JSON array, or by a first value, a bound and a step.
+// generate adds a step that repeats each row: by a JSON array, by text and a separator, or by a first value, a bound and a step.
 func (s *scope) generate(at ast.Node, t vector.Type, args ...*expr.Expr) *expr.Expr {
 	var read columnSet
 	for _, arg := range args {
@@ -57,8 +60,8 @@ func (s *scope) generate(at ast.Node, t vector.Type, args ...*expr.Expr) *expr.E
 }
 
 func generated(input plan.Node, args []*expr.Expr, column expr.Column) plan.Node {
-	if len(args) == 1 {
-		return &plan.Unnest{Input: input, Array: args[0], Element: column}
+	if len(args) < 3 {
+		return &plan.Unnest{Input: input, Args: args, Element: column}
 	}
 	return &plan.Series{Input: input, Start: args[0], Stop: args[1], Step: args[2], Value: column}
 }

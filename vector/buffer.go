@@ -176,9 +176,7 @@ func (b *Buffer) ReadKeys(v *Vector) []int64 {
 		return b.ReadInts(v)
 	}
 	keys := b.Ints(v.Len)
-	for i, f := range b.ReadFloats(v) {
-		keys[i] = FloatKey(f)
-	}
+	kernel.FloatKeys(keys, b.ReadFloats(v))
 	return keys
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/volleysql/volley/sqlerr"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // Use says how much work a column is worth.
@@ -244,9 +245,10 @@ func blankNulls(dst, strings []string, valid Bitmap) []string {
 // It returns where the last ends.
 func pack(ends []int32, text []byte, end int, strings []string) int {
 	for i, s := range strings {
-		end += copy(text[end:], s)
 		ends[i] = int32(end)
+		end += len(s)
 	}
+	kernel.Place(text, ends, strings)
 	return end
 }
 

@@ -57,6 +57,12 @@ func (a Int128) Sub(b Int128) Int128 {
 	return Int128{Lo: lo, Hi: a.Hi - b.Hi - int64(borrow)}
 }
 
+// Mul returns a*b, which the caller knows to fit.
+func (a Int128) Mul(b Int128) Int128 {
+	hi, lo := bits.Mul64(a.Lo, b.Lo)
+	return Int128{Lo: lo, Hi: int64(hi) + a.Hi*int64(b.Lo) + b.Hi*int64(a.Lo)}
+}
+
 // Neg returns -a.
 func (a Int128) Neg() Int128 { return Int128{}.Sub(a) }
 
@@ -123,6 +129,13 @@ func (a Int128) Compare(b Int128) int {
 	return cmp.Compare(a.Lo, b.Lo)
 }
 
+// Less reports whether a is below b, without a branch.
+func (a Int128) Less(b Int128) bool {
+	_, borrow := bits.Sub64(a.Lo, b.Lo, 0)
+	_, borrow = bits.Sub64(uint64(a.Hi)^1<<63, uint64(b.Hi)^1<<63, borrow)
+	return borrow != 0
+}
+
 // Float64 returns the nearest float64, to within a unit in the last place.
 func (a Int128) Float64() float64 {
 	if a.FitsInt64() {
@@ -153,7 +166,13 @@ func (a Int128) AppendDecimal(dst []byte, scale int) []byte {
 	if x := a.Abs(); x.Hi == 0 {
 		digits = strconv.AppendUint(space[:0], x.Lo, 10)
 	} else {
-		digits = new(big.Int).Abs(a.Big()).Append(nil, 10)
+		const unit = 1e19
+		high, low := bits.Div64(uint64(x.Hi), x.Lo, unit) // a magnitude is at most 2^127, so the quotient fits
+		digits = strconv.AppendUint(space[:0], high, 10)
+		digits = append(digits, "0000000000000000000"...)
+		for at := len(digits) - 1; low > 0; at, low = at-1, low/10 {
+			digits[at] += byte(low % 10)
+		}
 	}
 	whole := max(len(digits)-scale, 0)
 	if whole == 0 {

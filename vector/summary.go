@@ -109,7 +109,7 @@ func (s *Summary) measureRange(v *Vector, scratch *Buffer) {
 	v.eachBatch(func(_ int, part *Vector) {
 		switch part.Form {
 		case I128:
-			lo, hi := extremes(scratch.ReadWide(part), part.Valid, s.Min.Int, func(a, b Int128) bool { return a.Compare(b) < 0 })
+			lo, hi := extremes(scratch.ReadWide(part), part.Valid, s.Min.Int, Int128.Less)
 			s.include(Value{Int: lo})
 			s.include(Value{Int: hi})
 		case F64:

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // Value is one SQL value. Only the field of its type's lane is set.
@@ -49,14 +51,7 @@ func (v Value) Compare(other Value) int {
 // FloatKey maps a float to an integer that compares as SQL compares floats:
 // the two zeros are equal, and NaN equals itself and is above every number.
 func FloatKey(f float64) int64 {
-	if math.IsNaN(f) {
-		return math.MaxInt64
-	}
-	key := int64(math.Float64bits(f))
-	if key < 0 {
-		return math.MinInt64 - key
-	}
-	return key
+	return kernel.FloatKey(f)
 }
 
 // FloatFromKey undoes FloatKey.

@@ -202,3 +202,21 @@ func (v *Vector) StoredText(i int) string {
 
 // View returns b as a string without copying it.
 func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Adjoining returns strings as one, if each begins in memory where the one before it ends.
+//
+//go:nocheckptr
+func Adjoining(strings []string) (all string, ok bool) {
+	var first *byte
+	size := 0
+	for _, s := range strings {
+		switch {
+		case size == 0:
+			first = unsafe.StringData(s)
+		case s != "" && uintptr(unsafe.Pointer(unsafe.StringData(s))) != uintptr(unsafe.Pointer(first))+uintptr(size):
+			return "", false
+		}
+		size += len(s)
+	}
+	return unsafe.String(first, size), true
+}

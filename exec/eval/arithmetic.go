@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/sqlerr"
@@ -13,6 +14,7 @@ import (
 type arithmetic struct {
 	e           *expr.Expr
 	narrow      func(dst, a, b []int64)
+	float       func(dst, a, b []float64)
 	wide        func(a, b vector.Int128) (vector.Int128, bool)
 	lo, hi      vector.Int128 // of the result's type
 	out         *vector.Buffer
@@ -24,11 +26,11 @@ func (s *scope) arithmetic(e *expr.Expr) compute {
 	op.lo, op.hi = e.Type.Limits()
 	switch e.Op {
 	case expr.Add:
-		op.narrow, op.wide = kernel.Add, vector.Int128.AddChecked
+		op.narrow, op.float, op.wide = kernel.Add, kernel.AddFloats, vector.Int128.AddChecked
 	case expr.Subtract:
-		op.narrow, op.wide = kernel.Sub, vector.Int128.SubChecked
+		op.narrow, op.float, op.wide = kernel.Sub, kernel.SubFloats, vector.Int128.SubChecked
 	default:
-		op.narrow, op.wide = kernel.Mul, vector.Int128.MulChecked
+		op.narrow, op.float, op.wide = kernel.Mul, kernel.MulFloats, vector.Int128.MulChecked
 	}
 	left, right := s.flat(e.Args[0]), s.flat(e.Args[1])
 	return func() (*vector.Vector, error) {
@@ -86,9 +88,9 @@ func (op *arithmetic) resultRange(aLo, aHi, bLo, bHi int64) (lo, hi int64, fits 
 
 func (op *arithmetic) checked(a, b *vector.Vector, valid vector.Bitmap) error {
 	x, y, dst := op.left.ReadWide(a), op.right.ReadWide(b), op.out.Wide(a.Len)
-	for i := range dst {
+	for i := op.wideIfSafe(dst, x, y); i < len(dst); i++ {
 		result, ok := op.wide(x[i], y[i])
-		if !ok || result.Compare(op.lo) < 0 || result.Compare(op.hi) > 0 {
+		if !ok || result.Less(op.lo) || op.hi.Less(result) {
 			if valid == nil || valid.Get(i) {
 				return op.overflow(a, b, i)
 			}
@@ -103,26 +105,53 @@ func (op *arithmetic) checked(a, b *vector.Vector, valid vector.Bitmap) error {
 	return nil
 }
 
-func (op *arithmetic) floats(a, b *vector.Vector, valid vector.Bitmap) error {
-	dst := op.out.Floats(a.Len)
-	x, y := vector.Values[float64](a)[:len(dst)], vector.Values[float64](b)[:len(dst)]
-	switch op.e.Op {
-	case expr.Add:
+// wideIfSafe computes every row if the sizes of the operands rule out an overflow, and returns how many rows that was.
+func (op *arithmetic) wideIfSafe(dst, x, y []vector.Int128) int {
+	x, y = x[:len(dst)], y[:len(dst)]
+	bitsOfX, bitsOfY := mostBits(x), mostBits(y)
+	room := mostBits([]vector.Int128{op.hi}) - 1
+	switch {
+	case op.lo.Hi >= 0:
+		return 0
+	case op.e.Op == expr.Multiply && bitsOfX+bitsOfY < room:
 		for i := range dst {
-			dst[i] = x[i] + y[i]
+			dst[i] = x[i].Mul(y[i])
 		}
-	case expr.Subtract:
+	case op.e.Op == expr.Multiply || max(bitsOfX, bitsOfY)+1 >= room:
+		return 0
+	case op.e.Op == expr.Add:
 		for i := range dst {
-			dst[i] = x[i] - y[i]
+			dst[i] = x[i].Add(y[i])
 		}
 	default:
 		for i := range dst {
-			dst[i] = x[i] * y[i]
+			dst[i] = x[i].Sub(y[i])
 		}
 	}
-	for i, f := range dst {
-		if math.IsInf(f, 0) && !math.IsInf(x[i], 0) && !math.IsInf(y[i], 0) && (valid == nil || valid.Get(i)) {
-			return op.overflow(a, b, i)
+	return len(dst)
+}
+
+// mostBits returns an n such that no value's magnitude is above 2^n.
+func mostBits(values []vector.Int128) int {
+	var high, low uint64
+	for _, v := range values {
+		sign := v.Hi >> 63
+		high, low = high|uint64(v.Hi^sign), low|(v.Lo^uint64(sign))
+	}
+	if high != 0 {
+		return 64 + bits.Len64(high)
+	}
+	return bits.Len64(low)
+}
+
+func (op *arithmetic) floats(a, b *vector.Vector, valid vector.Bitmap) error {
+	dst := op.out.Floats(a.Len)
+	x, y := vector.Values[float64](a)[:len(dst)], vector.Values[float64](b)[:len(dst)]
+	if op.float(dst, x, y); !kernel.AllFinite(dst) {
+		for i, f := range dst {
+			if math.IsInf(f, 0) && !math.IsInf(x[i], 0) && !math.IsInf(y[i], 0) && (valid == nil || valid.Get(i)) {
+				return op.overflow(a, b, i)
+			}
 		}
 	}
 	op.out.Vector = vector.OfFloats(dst)

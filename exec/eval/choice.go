@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"slices"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/vector"
@@ -44,6 +45,8 @@ type merger struct {
 	valid        vector.Bitmap
 	lo, hi       int64
 	wide         bool
+	// whole is the result, if one branch has given every row a value.
+	whole *vector.Vector
 }
 
 func (s *scope) merger(t vector.Type) *merger {
@@ -52,7 +55,7 @@ func (s *scope) merger(t vector.Type) *merger {
 
 func (m *merger) start(batch *vector.Batch) {
 	m.batch, m.valid = batch, m.out.Mask.Empty(batch.Len)
-	m.lo, m.hi, m.wide = math.MaxInt64, math.MinInt64, false
+	m.lo, m.hi, m.wide, m.whole = math.MaxInt64, math.MinInt64, false, nil
 }
 
 // take sets the rows in mask to the value of b, and has to reach every row before finish.
@@ -65,16 +68,24 @@ func (m *merger) take(b branch, mask vector.Bitmap) error {
 	if err != nil {
 		return err
 	}
-	if v.Valid == nil {
+	switch {
+	case v.Valid == nil:
 		m.valid.Or(mask)
-	} else {
+	case len(rows) == m.batch.Len:
+		m.valid.Or(mask)
+		m.valid.And(v.Valid)
+	default:
 		for i, row := range rows {
 			if v.Valid.Get(i) {
 				m.valid.Set(int(row))
 			}
 		}
 	}
-	m.store(v, rows)
+	if len(rows) == m.batch.Len && m.valid.Count() == len(rows) {
+		m.whole = v
+	} else {
+		m.store(v, rows)
+	}
 	return nil
 }
 
@@ -106,6 +117,8 @@ func scatter[T vector.Element](dst, src []T, rows []uint32) {
 func (m *merger) finish() *vector.Vector {
 	n, result := m.batch.Len, &m.out.Vector
 	switch {
+	case m.whole != nil:
+		return m.whole
 	case m.typ.Lane() == vector.TextLane:
 		*result = vector.OfStrings(m.out.Strings(n))
 	case m.typ.Lane() == vector.FloatLane:
@@ -123,6 +136,19 @@ func (m *merger) finish() *vector.Vector {
 
 // choice compiles a CASE.
 func (s *scope) choice(e *expr.Expr) compute {
+	if codes, labels := asLabels(e); codes != nil {
+		choose, dict := s.choice(codes), &vector.Dictionary{Entries: vector.OfStrings(labels)}
+		var out vector.Vector
+		return func() (*vector.Vector, error) {
+			v, err := choose()
+			if err != nil {
+				return nil, err
+			}
+			out = *v
+			out.Dict = dict
+			return &out, nil
+		}
+	}
 	var tests []test
 	var branches []branch
 	for i := 0; i+1 < len(e.Args); i += 2 {
@@ -149,6 +175,25 @@ func (s *scope) choice(e *expr.Expr) compute {
 		}
 		return merged.finish(), nil
 	}
+}
+
+// asLabels restates a CASE whose results are all constant text as one that gives their positions in labels.
+func asLabels(e *expr.Expr) (codes *expr.Expr, labels []string) {
+	if e.Type.Lane() != vector.TextLane {
+		return nil, nil
+	}
+	codes = &expr.Expr{Op: expr.Case, Type: vector.BigIntType, Args: slices.Clone(e.Args)}
+	for i, arg := range e.Args {
+		if isResult := i%2 == 1 || i == len(e.Args)-1; !isResult {
+			continue
+		}
+		if arg.Op != expr.Constant {
+			return nil, nil
+		}
+		codes.Args[i] = expr.Literal(vector.BigIntType, vector.Value{Null: arg.Value.Null, Int: vector.Wide(int64(len(labels)))})
+		labels = append(labels, arg.Value.Text)
+	}
+	return codes, labels
 }
 
 func (s *scope) coalesce(e *expr.Expr) compute {

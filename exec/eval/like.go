@@ -2,7 +2,9 @@ package eval
 
 import (
 	"encoding/binary"
+	"math"
 	"strings"
+	"unsafe"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/vector"
@@ -24,9 +26,13 @@ func (s *scope) likePattern(text *expr.Expr, p pattern) test {
 	needleSuffices := len(p) == 3 && len(p[1]) == 1 && p[0].isEmpty() && p[2].isEmpty()
 	return func(mask vector.Bitmap) error {
 		v, err := input.get()
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		if v.Form == vector.Views && len(needles) > 0 {
+			v = packedIfAdjoining(buf, v)
+		}
+		switch {
 		case v.Form != vector.Packed || v.Rows != nil:
 			texts := buf.ReadStrings(v)
 			keepWhere(mask, func(i int) bool { return matches(texts[i]) })
@@ -45,6 +51,22 @@ func (s *scope) likePattern(text *expr.Expr, p pattern) test {
 		keepWhere(mask, func(i int) bool { return matches(texts[offsets[i]:offsets[i+1]]) })
 		return nil
 	}
+}
+
+// packedIfAdjoining lets the text that a function has computed be searched at once, as a stored column is.
+func packedIfAdjoining(buf *vector.Buffer, v *vector.Vector) *vector.Vector {
+	texts := buf.ReadStrings(v)
+	all, ok := vector.Adjoining(texts)
+	if !ok || len(all) > math.MaxInt32 {
+		return v
+	}
+	offsets := vector.Reinterpret[int32](buf.Rows(v.Len + 1))
+	offsets[0] = 0
+	for i, s := range texts {
+		offsets[i+1] = offsets[i] + int32(len(s))
+	}
+	buf.Vector = vector.OfPacked(offsets, unsafe.Slice(unsafe.StringData(all), len(all)))
+	return &buf.Vector
 }
 
 // keepLikelyPrefix drops most rows of a Packed vector that do not begin with

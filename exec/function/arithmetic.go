@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 var arithmeticFunctions = []*Function{
@@ -54,12 +55,8 @@ var arithmeticFunctions = []*Function{
 
 func divideFloats(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 	results := out.Floats(n)
-	a, b := floats(args[0])[:len(results)], floats(args[1])[:len(results)]
-	for i := range results {
-		results[i] = a[i] / b[i]
-		if !isFinite(results[i]) {
-			return divideWithChecks(out, args, n)
-		}
+	if kernel.DivFloats(results, floats(args[0]), floats(args[1])); !kernel.AllFinite(results) {
+		return divideWithChecks(out, args, n)
 	}
 	return emit(out, vector.OfFloats(results), allValid(out, args, n)), nil
 }
@@ -97,6 +94,15 @@ type exactDivision struct {
 
 func (d exactDivision) kernel(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 	a, b, limits := args[0], args[1], limitsOf(d.result)
+	if a.Form == vector.I64 && b.Form == vector.I64 && b.Min > 0 && b.Min == b.Max && a.Min >= 0 {
+		divisor, results := kernel.NewDivisor(b.Min), out.Ints(n)
+		if d.remainder {
+			divisor.Modulo(results, ints(a))
+			return emit(out, vector.OfInts(results, 0, min(a.Max, b.Min-1)), allValid(out, args, n)), nil
+		}
+		divisor.Floor(results, ints(a))
+		return emit(out, vector.OfInts(results, a.Min/b.Min, a.Max/b.Min), allValid(out, args, n)), nil
+	}
 	// With a positive divisor, a result lies between zero and the dividend.
 	if a.Form == vector.I64 && b.Form == vector.I64 && b.Min > 0 && limits.has(vector.Wide(a.Min)) {
 		results, divisors := out.Ints(n), ints(b)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 var bitFunctions = []*Function{
@@ -12,28 +13,32 @@ var bitFunctions = []*Function{
 		Doc:     "The operator `&`. Bits are those of a signed 64-bit integer, unless an argument is a BIGINT UNSIGNED.",
 		Example: Example{"bitwise_and(12, 10)", "8"},
 		takes:   []parameter{bitsParam, bitsParam},
-		plan:    planBitwise(func(x, y int64) int64 { return x & y }),
+		plan:    planBitwise(kernel.And),
 	},
 	{
 		Name: "bitwise_or", Usage: "x, y",
 		Doc:     "The operator `|`.",
 		Example: Example{"bitwise_or(12, 10)", "14"},
 		takes:   []parameter{bitsParam, bitsParam},
-		plan:    planBitwise(func(x, y int64) int64 { return x | y }),
+		plan:    planBitwise(kernel.Or),
 	},
 	{
 		Name: "bitwise_xor", Usage: "x, y",
 		Doc:     "The bits that are set in just one of x and y.",
 		Example: Example{"bitwise_xor(12, 10)", "6"},
 		takes:   []parameter{bitsParam, bitsParam},
-		plan:    planBitwise(func(x, y int64) int64 { return x ^ y }),
+		plan:    planBitwise(kernel.Xor),
 	},
 	{
 		Name: "bitwise_not", Usage: "x",
 		Doc:     "The operator `~`.",
 		Example: Example{"bitwise_not(5)", "-6"},
 		takes:   []parameter{bitsParam},
-		plan:    planBitwise(func(x, _ int64) int64 { return ^x }),
+		plan: planBitwise(func(dst, x, _ []int64) {
+			for i := range dst {
+				dst[i] = ^x[i]
+			}
+		}),
 	},
 	{
 		Name: "shift_left", Aliases: []string{"shiftleft"}, Usage: "x, count",
@@ -93,18 +98,20 @@ var bitsParam = parameter{"an integer", func(a Arg) (vector.Type, bool) {
 }}
 
 // planBitwise plans an operator of one or two arguments.
-func planBitwise(op func(x, y int64) int64) planner {
+func planBitwise(op func(dst, x, y []int64)) planner {
 	return func(args []Arg) (*Overload, error) {
 		last := len(args) - 1
 		result := IntegerResult(args[0].Type, args[last].Type)
 		if result == vector.BigIntType {
-			k := totalBinary(op)
 			return overloadOf(result, total, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-				return k(out, []*vector.Vector{args[0], args[last]}, n)
+				op(out.Ints(n), ints(args[0]), ints(args[last]))
+				return emit(out, vector.OfUnboundedInts(out.Ints(n)), allValid(out, args, n)), nil
 			}), nil
 		}
 		return overloadOf(result, total, rowKernel(func(args []*vector.Vector, i int) (vector.Int128, error) {
-			return vector.Int128{Lo: uint64(op(wideAt(args[0], i).Int64(), wideAt(args[last], i).Int64()))}, nil
+			words := []int64{wideAt(args[0], i).Int64(), wideAt(args[last], i).Int64()}
+			op(words[:1], words[:1], words[1:])
+			return vector.Int128{Lo: uint64(words[0])}, nil
 		})), nil
 	}
 }

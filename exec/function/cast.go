@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // CanCast reports whether there is a cast between two types.
@@ -210,6 +212,11 @@ func (c cast) toText(out *vector.Buffer, args []*vector.Vector, n int) (*vector.
 		values, scale := ints(args[0]), int(c.from.Scale)
 		return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) { return appendScaled(dst, values[i], scale), nil })
 	}
+	if l := standardLayouts()[c.from.Kind]; l != nil {
+		if result := l.formatAll(out, clockOf(c.from), args[0], true); result != nil {
+			return result, nil
+		}
+	}
 	return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 		return c.from.AppendFormat(dst, args[0].Value(i)), nil
 	})
@@ -253,13 +260,13 @@ func (c cast) exactToFloat(out *vector.Buffer, args []*vector.Vector, n int) (*v
 	v, results, scale := args[0], out.Floats(n), int(c.from.Scale)
 	switch {
 	case v.Form == vector.I64 && scale == 0:
-		for i, x := range ints(v)[:len(results)] {
-			results[i] = float64(x)
-		}
+		kernel.ToFloats(results, ints(v))
 	case v.Form == vector.I64 && scale <= maxExactPower && v.Min >= -maxExactInteger && v.Max <= maxExactInteger:
-		divisor := math.Pow10(scale)
-		for i, x := range ints(v)[:len(results)] {
-			results[i] = float64(x) / divisor
+		var divisors [256]float64
+		kernel.ToFloats(results, ints(v))
+		vector.Fill(divisors[:], math.Pow10(scale))
+		for part := range slices.Chunk(results, len(divisors)) {
+			kernel.DivFloats(part, part, divisors[:])
 		}
 	default:
 		for i := range results {
@@ -284,9 +291,9 @@ func exactToBool(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vect
 
 func (c cast) timeOfDay() Kernel {
 	from, to := ticksPerDay(c.from), ticksPerDay(c.to)
-	factor, divisor := max(to/from, 1), max(from/to, 1)
-	return totalUnary(func(x int64) int64 {
-		_, ticks := floorDiv(x, from)
-		return ticks * factor / divisor
-	})
+	day, unit := kernel.NewDivisor(from), changeUnit(vector.Wide(from), vector.Wide(to), down, c.to)
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		day.Modulo(out.Ints(n), ints(args[0]))
+		return unit.unchecked(out, emit(out, vector.OfInts(out.Ints(n), 0, from-1), args[0].Valid), n), nil
+	}
 }

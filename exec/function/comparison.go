@@ -50,11 +50,28 @@ func planExtreme(direction int) planner {
 				return cmp.Compare(vector.FloatKey(a), vector.FloatKey(b))
 			})
 		case vector.IntLane:
-			k = extreme(direction, wideAt, vector.Int128.Compare)
+			k = extremeInts(direction)
 		}
 		overload := overloadOf(t, Deterministic|NeverFails|NeverNull, k)
 		overload.Params = slices.Repeat([]vector.Type{t}, len(args))
 		return overload, nil
+	}
+}
+
+func extremeInts(direction int) Kernel {
+	general := extreme(direction, wideAt, vector.Int128.Compare)
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		if slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Valid != nil || v.Form != vector.I64 }) {
+			return general(out, args, n)
+		}
+		results, flip := out.Ints(n), int64(direction>>1) // inverting the bits reverses the order
+		copy(results, ints(args[0]))
+		for _, arg := range args[1:] {
+			for i, x := range ints(arg)[:len(results)] {
+				results[i] = max(results[i]^flip, x^flip) ^ flip
+			}
+		}
+		return emit(out, vector.OfUnboundedInts(results), nil), nil
 	}
 }
 

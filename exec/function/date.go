@@ -27,9 +27,7 @@ var dateFunctions = []*Function{
 		Doc:     "Also `date + INTERVAL count MONTH`. A day that the new month lacks becomes its last.",
 		Example: Example{"add_months(DATE '2024-01-31', 1)", "2024-02-29"},
 		takes:   []parameter{momentParam, integerParam},
-		plan: func(args []Arg) (*Overload, error) {
-			return overloadOf(args[0].Type, fallible, moveDate(args[0].Type, "months", addMonths)), nil
-		},
+		plan:    planAddMonths,
 	},
 	{
 		Name: "add_microseconds", Usage: "datetime, count",
@@ -47,7 +45,10 @@ var dateFunctions = []*Function{
 		Example: Example{"datediff('2024-03-01', '2024-02-01')", "29"},
 		takes:   []parameter{dateParam, dateParam},
 		refused: map[int]string{3: "dialects differ on datediff with a unit: write datediff(end, start) for a count of days"},
-		plan:    always(vector.BigIntType, total, totalBinary(func(end, start int64) int64 { return end - start })),
+		plan: always(vector.BigIntType, total, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+			kernel.Sub(out.Ints(n), ints(args[0]), ints(args[1]))
+			return emit(out, vector.OfUnboundedInts(out.Ints(n)), allValid(out, args, n)), nil
+		}),
 	},
 	{
 		Name: "date_trunc", Aliases: []string{"datetrunc"}, Usage: "unit, date",
@@ -61,10 +62,10 @@ var dateFunctions = []*Function{
 		Doc:     "The last day of the month.",
 		Example: Example{"last_day('2100-02-10')", "2100-02-28"},
 		takes:   []parameter{dateParam},
-		plan: always(vector.DateType, total, totalUnary(func(days int64) int64 {
+		plan: planByDay(vector.DateType, func(days int64) int64 {
 			year, month, _ := civil(days)
 			return firstOfMonth(year, month+1) - 1
-		})),
+		}),
 	},
 	{
 		Name: "next_day", Usage: "date, name",
@@ -175,6 +176,22 @@ func addMonths(days, count int64) int64 {
 	return firstOfMonth(year, month+count) + day - 1
 }
 
+func planAddMonths(args []Arg) (*Overload, error) {
+	const mostMonths = 600
+	t, count := args[0].Type, args[1].Constant
+	checked, perDay := moveDate(t, "months", addMonths), ticksPerDay(t)
+	if count == nil || count.Int.Abs().Clamp() > mostMonths {
+		return overloadOf(t, fallible, checked), nil
+	}
+	return planInSteps(t, fallible, 0, perDay, checked, func() func(dst, x []int64) {
+		shifts := &dayTable{of: func(days int64) int64 { return addMonths(days, count.Int.Int64()) - days }}
+		return func(dst, x []int64) {
+			shifts.apply(dst, dst)
+			kernel.MulAdd(dst, dst, perDay, x)
+		}
+	}), nil
+}
+
 // moveDate changes the date by a count of units, and keeps the time on the wall.
 func moveDate(t vector.Type, units string, move func(days, count int64) int64) Kernel {
 	const most = 1 << 32 // far out of range, and still within the calendar's reach
@@ -228,11 +245,22 @@ func planDateTrunc(args []Arg) (*Overload, error) {
 	if c := clockOf(t); t.IsZoned() && step >= c.perSecond {
 		truncate = func(x int64) (int64, bool) { return c.truncate(x, step/c.perSecond, start) }
 	}
-	return overloadOf(t, fallible|neverFailsIf(t.Kind == vector.Date), binaryKernel(func(_ string, x int64) (int64, error) {
+	checked := binaryKernel(func(_ string, x int64) (int64, error) {
 		ticks, ok := truncate(x)
 		if !ok {
 			return 0, outOfRange("the start of the "+unit+" of "+t.Format(vector.IntValue(x)), t)
 		}
 		return ticks, nil
-	})), nil
+	})
+	return planInSteps(t, fallible|neverFailsIf(t.Kind == vector.Date), 1, step, checked, func() func(dst, x []int64) {
+		starts := &dayTable{of: start}
+		return func(dst, _ []int64) {
+			if length.months > 0 || length.micros > microsPerDay {
+				starts.apply(dst, dst)
+			}
+			for i := range dst {
+				dst[i] *= step
+			}
+		}
+	}), nil
 }

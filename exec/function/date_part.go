@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 var datePartFunctions = []*Function{
@@ -12,21 +13,21 @@ var datePartFunctions = []*Function{
 		Doc:     "The year.",
 		Example: Example{"year(DATE '1995-03-15')", "1995"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, years),
+		plan:    planByDay(vector.IntType, yearOf),
 	},
 	{
 		Name: "quarter", Usage: "date",
 		Doc:     "The quarter of the year, from 1 to 4.",
 		Example: Example{"quarter('1995-04-01')", "2"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, quarters),
+		plan:    planByDay(vector.IntType, func(days int64) int64 { return (monthOf(days) + 2) / 3 }),
 	},
 	{
 		Name: "month", Usage: "date",
 		Doc:     "The month, from 1 to 12.",
 		Example: Example{"month('1995-03-15')", "3"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, months),
+		plan:    planByDay(vector.IntType, monthOf),
 	},
 	{
 		Name: "week", Aliases: []string{"weekofyear"}, Usage: "date[, mode]",
@@ -43,28 +44,28 @@ var datePartFunctions = []*Function{
 		Doc:     "The day of the month, from 1 to 31.",
 		Example: Example{"day('1995-03-15')", "15"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, daysOfMonth),
+		plan:    planByDay(vector.IntType, dayOfMonth),
 	},
 	{
 		Name: "dayofweek", Usage: "date",
 		Doc:     "The day of the week, from 1 for Sunday to 7 for Saturday.",
 		Example: Example{"dayofweek('2024-06-02')", "1"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return daysSinceMonday(days+1) + 1 })),
+		plan:    planByDay(vector.IntType, func(days int64) int64 { return daysSinceMonday(days+1) + 1 }),
 	},
 	{
 		Name: "isodow", Usage: "date",
 		Doc:     "The day of the week, from 1 for Monday to 7 for Sunday.",
 		Example: Example{"isodow('2024-06-02')", "7"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return daysSinceMonday(days) + 1 })),
+		plan:    planByDay(vector.IntType, func(days int64) int64 { return daysSinceMonday(days) + 1 }),
 	},
 	{
 		Name: "dayofyear", Usage: "date",
 		Doc:     "The day of the year, from 1 to 366.",
 		Example: Example{"dayofyear('2024-03-01')", "61"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(dayOfYear)),
+		plan:    planByDay(vector.IntType, dayOfYear),
 	},
 	{
 		Name: "hour", Usage: "time",
@@ -113,7 +114,7 @@ var datePartFunctions = []*Function{
 		Doc:     "The day of the week, from 0 for Monday to 6 for Sunday.",
 		Example: Example{"weekday('2024-06-02')", "6"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(daysSinceMonday)),
+		plan:    planByDay(vector.IntType, daysSinceMonday),
 	},
 	{
 		Name: "dayname", Usage: "date",
@@ -128,8 +129,7 @@ var datePartFunctions = []*Function{
 		Example: Example{"monthname('2024-06-02')", "June"},
 		takes:   []parameter{dateParam},
 		plan: always(vector.TextType, total, totalUnary(func(days int64) string {
-			_, month, _ := civil(days)
-			return monthNames[min(max(month, 1), 12)-1]
+			return monthNames[min(max(monthOf(days), 1), 12)-1]
 		})),
 	},
 	{
@@ -147,41 +147,41 @@ var datePartFunctions = []*Function{
 		Doc:     "The year in which the ISO week is counted.",
 		Example: Example{"isoyear('2021-01-03')", "2020"},
 		takes:   []parameter{dateParam},
-		plan: always(vector.IntType, total, totalUnary(func(days int64) int64 {
+		plan: planByDay(vector.IntType, func(days int64) int64 {
 			year, _ := isoWeeks.week(days)
 			return year
-		})),
+		}),
 	},
 	{
 		Name: "decade", Usage: "date",
 		Doc:     "The year without its last digit.",
 		Example: Example{"decade('2024-06-02')", "202"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return yearOf(days) / 10 })),
+		plan:    planByDay(vector.IntType, func(days int64) int64 { return yearOf(days) / 10 }),
 	},
 	{
 		Name: "century", Usage: "date",
 		Doc:     "The century. The 21st began in 2001.",
 		Example: Example{"century('2000-12-31')", "20"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return (yearOf(days) + 99) / 100 })),
+		plan:    planByDay(vector.IntType, func(days int64) int64 { return (yearOf(days) + 99) / 100 }),
 	},
 	{
 		Name: "millennium", Usage: "date",
 		Doc:     "The millennium. The third began in 2001.",
 		Example: Example{"millennium('2001-01-01')", "3"},
 		takes:   []parameter{dateParam},
-		plan:    always(vector.IntType, total, totalUnary(func(days int64) int64 { return (yearOf(days) + 999) / 1000 })),
+		plan:    planByDay(vector.IntType, func(days int64) int64 { return (yearOf(days) + 999) / 1000 }),
 	},
 	{
 		Name: "days_in_month", Usage: "date",
 		Doc:     "The number of days in the month.",
 		Example: Example{"days_in_month('2024-02-10')", "29"},
 		takes:   []parameter{dateParam},
-		plan: always(vector.IntType, total, totalUnary(func(days int64) int64 {
+		plan: planByDay(vector.IntType, func(days int64) int64 {
 			year, month, _ := civil(days)
 			return daysInMonth(year, month)
-		})),
+		}),
 	},
 	{
 		Name: "millisecond", Usage: "time",
@@ -198,52 +198,14 @@ const (
 	microsPerHour   = 60 * microsPerMinute
 )
 
-func years(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	// From 1901 to 2099, every fourth year is a leap year.
-	const firstOf1901, lastOf2099, daysPerFourYears = -25202, 47481, 1461
-	v, results := args[0], out.Ints(n)
-	if v.Min >= firstOf1901 && v.Max <= lastOf2099 {
-		for i, days := range ints(v)[:len(results)] {
-			results[i] = 1901 + int64((uint32(days-firstOf1901)*4+3)/daysPerFourYears)
-		}
-	} else {
-		for i, days := range ints(v)[:len(results)] {
-			year, dayOfYear := marchYear(days)
-			results[i] = year + pastNewYear(dayOfYear)
-		}
-	}
-	if v.Min < firstDay || v.Max > lastDay {
-		return emit(out, vector.OfUnboundedInts(results), v.Valid), nil
-	}
-	return emit(out, vector.OfInts(results, yearOf(v.Min), yearOf(v.Max)), v.Valid), nil
+func monthOf(days int64) int64 {
+	_, month, _ := civil(days)
+	return month
 }
 
-func months(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	results := out.Ints(n)
-	for i, days := range ints(args[0])[:len(results)] {
-		_, dayOfYear := marchYear(days)
-		results[i], _ = monthAndDay(dayOfYear)
-	}
-	return emit(out, vector.OfInts(results, 1, 12), args[0].Valid), nil
-}
-
-func quarters(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	results := out.Ints(n)
-	for i, days := range ints(args[0])[:len(results)] {
-		_, dayOfYear := marchYear(days)
-		month, _ := monthAndDay(dayOfYear)
-		results[i] = (month + 2) / 3
-	}
-	return emit(out, vector.OfInts(results, 1, 4), args[0].Valid), nil
-}
-
-func daysOfMonth(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	results := out.Ints(n)
-	for i, days := range ints(args[0])[:len(results)] {
-		_, dayOfYear := marchYear(days)
-		_, results[i] = monthAndDay(dayOfYear)
-	}
-	return emit(out, vector.OfInts(results, 1, 31), args[0].Valid), nil
+func dayOfMonth(days int64) int64 {
+	_, _, day := civil(days)
+	return day
 }
 
 func ticksPerMicro(t vector.Type) int64 { return ticksPerSecond(t) / microsPerSecond }
@@ -251,8 +213,13 @@ func ticksPerMicro(t vector.Type) int64 { return ticksPerSecond(t) / microsPerSe
 // planClockPart plans a count of units, each of the given microseconds, that starts again at cycle.
 func planClockPart(micros, cycle int64) planner {
 	return func(args []Arg) (*Overload, error) {
-		unit := micros * ticksPerMicro(args[0].Type)
-		return overloadOf(vector.IntType, total, totalUnary(func(ticks int64) int64 { return ticks / unit % cycle })), nil
+		unit, turn := kernel.NewDivisor(micros*ticksPerMicro(args[0].Type)), kernel.NewDivisor(cycle)
+		return overloadOf(vector.IntType, total, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+			parts := out.Ints(n)
+			unit.Floor(parts, ints(args[0]))
+			turn.Modulo(parts, parts)
+			return emit(out, vector.OfInts(parts, 0, cycle-1), args[0].Valid), nil
+		}), nil
 	}
 }
 
@@ -262,7 +229,10 @@ var (
 )
 
 func planWeek(number func(days int64, mode weekMode) int64) planner {
-	return always(vector.IntType, total, rowKernel(func(args []*vector.Vector, i int) (int64, error) {
-		return number(ints(args[0])[i], weekMode(optionalAt(args, 1, i, int64(isoWeeks)))), nil
-	}))
+	return func(args []Arg) (*Overload, error) {
+		if len(args) == 1 {
+			return planByDay(vector.IntType, func(days int64) int64 { return number(days, isoWeeks) })(args)
+		}
+		return overloadOf(vector.IntType, total, totalBinary(func(days, mode int64) int64 { return number(days, weekMode(mode)) })), nil
+	}
 }

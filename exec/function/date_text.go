@@ -102,9 +102,18 @@ func (d *codeSet) planFormat(args []Arg, dateAt, formatAt int) (*Overload, error
 		}
 		return l, err
 	}
+	var constant layout
+	if format, ok := args[formatAt].literalText(); ok {
+		constant, _ = compile(format) // planCompiled reports an error
+	}
 	return planCompiled(args, formatAt, compile, vector.TextType, total, func(layouts *memo[layout]) Kernel {
 		return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 			dates, formats := ints(args[dateAt]), texts(args[formatAt])
+			if constant.fixed != nil {
+				if result := constant.fixed.formatAll(out, c, args[dateAt], false); result != nil {
+					return result, nil
+				}
+			}
 			return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 				l, err := layouts.get(formats[i])
 				if err != nil {

@@ -92,6 +92,17 @@ func boolAsDigit(s string) string {
 
 // pickKernel computes values of type t from the JSON value that pick finds for each row.
 func pickKernel(t vector.Type, try bool, pick func(args []*vector.Vector, i int) (string, error)) Kernel {
+	if t.Kind == vector.Text {
+		return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+			return eachRow(out, args, n, func(i int) (string, error) {
+				value, err := pick(args, i)
+				if err == nil && jsontext.KindOf(value) == jsontext.NullKind {
+					err = errNull
+				}
+				return jsontext.Unquote(value), err
+			})
+		}
+	}
 	decode, c := decoderOf(t), cast{vector.JSONType, t, try}
 	return valueKernel(t, func(args []*vector.Vector, i int) (vector.Value, error) {
 		value, err := pick(args, i)

@@ -113,6 +113,7 @@ var cCodes = &codeSet{
 type layout struct {
 	fields                      []field
 	hasDate, hasTime, hasOffset bool
+	fixed                       *fixedLayout // or nil
 }
 
 func (l *layout) has(parts ...part) bool {
@@ -157,6 +158,7 @@ func (d *codeSet) compile(format string) (l layout, err error) {
 		}
 	}
 	l.fields = append(l.fields, field{before: before})
+	l.fixed = fixedLayoutOf(l.fields)
 	return l, nil
 }
 

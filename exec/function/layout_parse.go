@@ -36,6 +36,11 @@ func (p *parsedParts) has(which part) bool { return p.found>>which&1 != 0 }
 
 // parse reads text as a value of the clock's type. A part that the format lacks is that of 1900-01-01 00:00:00.
 func (l *layout) parse(text string, d *codeSet, c *clock) (int64, error) {
+	if l.fixed != nil {
+		if seconds, ok := l.fixed.parse(text); ok {
+			return c.join(seconds, 0)
+		}
+	}
 	r := isoReader{rest: text}
 	var p parsedParts
 	p.values[yearPart], p.values[monthPart], p.values[dayPart] = 1900, 1, 1

@@ -7,6 +7,7 @@ import (
 
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 var mathFunctions = []*Function{
@@ -15,47 +16,42 @@ var mathFunctions = []*Function{
 		Doc:     "The square root of x, or NULL when x is negative.",
 		Example: Example{"sqrt(6.25)", "2.5"},
 		takes:   []parameter{floatParam},
-		plan: always(vector.DoubleType, nullable, unaryKernel(func(x float64) (float64, error) {
-			if x < 0 {
-				return 0, errNull
-			}
-			return math.Sqrt(x), nil
-		})),
+		plan:    always(vector.DoubleType, nullable, squareRoots),
 	},
 	{
 		Name: "power", Aliases: []string{"pow"}, Usage: "x, y",
 		Doc:     "x raised to the power y.",
 		Example: Example{"power(2, 10)", "1024"},
 		takes:   []parameter{floatParam, floatParam},
-		plan:    always(vector.DoubleType, fallible, powers),
+		plan:    planPower,
 	},
 	{
 		Name: "exp", Usage: "x",
 		Doc:     "e raised to the power x.",
 		Example: Example{"round(exp(1), 5)", "2.71828"},
 		takes:   []parameter{floatParam},
-		plan:    func(args []Arg) (*Overload, error) { return planGrowing("exp", exponentialTables().exp)(args) },
+		plan:    planGrowing("exp", kernel.Exp),
 	},
 	{
 		Name: "ln", Usage: "x",
 		Doc:     "The natural logarithm of x, which must be positive.",
 		Example: Example{"round(ln(10), 5)", "2.30259"},
 		takes:   []parameter{floatParam},
-		plan:    func(args []Arg) (*Overload, error) { return planLogarithm(exponentialTables().log)(args) },
+		plan:    planLogarithm(kernel.Log),
 	},
 	{
 		Name: "log2", Usage: "x",
 		Doc:     "The logarithm of x to base 2.",
 		Example: Example{"log2(4096)", "12"},
 		takes:   []parameter{floatParam},
-		plan:    planLogarithm(func(x float64) float64 { return logToBase(2, x) }),
+		plan:    planLogarithm(logsToBase(2)),
 	},
 	{
 		Name: "log10", Usage: "x",
 		Doc:     "The logarithm of x to base 10.",
 		Example: Example{"log10(1000)", "3"},
 		takes:   []parameter{floatParam},
-		plan:    planLogarithm(func(x float64) float64 { return logToBase(10, x) }),
+		plan:    planLogarithm(logsToBase(10)),
 	},
 	{
 		Name: "log", Usage: "base, x",
@@ -67,7 +63,7 @@ var mathFunctions = []*Function{
 			if base <= 0 || base == 1 {
 				return 0, sqlerr.New(sqlerr.OutOfRange, "a logarithm cannot have base %v", base)
 			}
-			return logToBase(base, x), checkLogarithm(x)
+			return exactIfWhole(math.Log(x)/math.Log(base), base, x), checkLogarithm(x)
 		})),
 	},
 	{
@@ -104,31 +100,31 @@ var mathFunctions = []*Function{
 		Doc:     "`exp(x) - 1`, without losing digits near zero.",
 		Example: Example{"expm1(0)", "0"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("expm1", math.Expm1),
+		plan:    planGrowing("expm1", eachFloat(math.Expm1)),
 	},
 	{
 		Name: "log1p", Usage: "x",
 		Doc:     "`ln(1 + x)`, without losing digits near zero.",
 		Example: Example{"log1p(0)", "0"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("log1p", math.Log1p),
+		plan:    planGrowing("log1p", eachFloat(math.Log1p)),
 	},
 	{
 		Name: "gamma", Usage: "x",
 		Doc:     "The gamma function, which is the factorial of x - 1.",
 		Example: Example{"gamma(5)", "24"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("gamma", math.Gamma),
+		plan:    planGrowing("gamma", eachFloat(math.Gamma)),
 	},
 	{
 		Name: "lgamma", Usage: "x",
 		Doc:     "The natural logarithm of the magnitude of `gamma(x)`.",
 		Example: Example{"lgamma(2)", "0"},
 		takes:   []parameter{floatParam},
-		plan: planGrowing("lgamma", func(x float64) float64 {
+		plan: planGrowing("lgamma", eachFloat(func(x float64) float64 {
 			log, _ := math.Lgamma(x)
 			return log
-		}),
+		})),
 	},
 	{
 		Name: "isnan", Usage: "x",
@@ -153,27 +149,72 @@ var mathFunctions = []*Function{
 	},
 }
 
-func powers(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-	tables, valid, results, exponents := exponentialTables(), allValid(out, args, n), out.Floats(n), floats(args[1])
-	for i, x := range floats(args[0])[:len(results)] {
-		y := exponents[i]
-		if results[i] = tables.power(x, y); !isFinite(results[i]) && isFinite(x) && isFinite(y) && isValid(valid, i) {
-			return nil, outOfRange(fmt.Sprintf("power(%v, %v)", x, y), vector.DoubleType)
+func squareRoots(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	x, results, valid := floats(args[0]), out.Floats(n), args[0].Valid
+	if kernel.Sqrt(results, x); !kernel.AllFinite(results) {
+		valid = out.Mask.Full(n)
+		valid.And(args[0].Valid)
+		for i := range results {
+			if x[i] < 0 {
+				valid.Clear(i)
+			}
 		}
 	}
 	return emit(out, vector.OfFloats(results), valid), nil
 }
 
-func planLogarithm(log func(float64) float64) planner {
+// checkedFloats computes a batch at once, and then asks check about each row whose result is infinite or NaN.
+func checkedFloats(compute func(dst []float64, args []*vector.Vector), check func(args []*vector.Vector, i int) error) planner {
 	return always(vector.DoubleType, fallible, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
-		results := out.Floats(n)
-		for i, x := range floats(args[0])[:len(results)] {
-			if results[i] = log(x); x <= 0 && isValid(args[0].Valid, i) {
-				return nil, checkLogarithm(x)
+		results, valid := out.Floats(n), allValid(out, args, n)
+		if compute(results, args); !kernel.AllFinite(results) {
+			for i, result := range results {
+				if isFinite(result) || !isValid(valid, i) {
+					continue
+				}
+				if err := check(args, i); err != nil {
+					return nil, err
+				}
 			}
 		}
-		return emit(out, vector.OfFloats(results), args[0].Valid), nil
+		return emit(out, vector.OfFloats(results), valid), nil
 	})
+}
+
+var planPower = checkedFloats(
+	func(dst []float64, args []*vector.Vector) { kernel.Pow(dst, floats(args[0]), floats(args[1])) },
+	func(args []*vector.Vector, i int) error {
+		if x, y := floats(args[0])[i], floats(args[1])[i]; isFinite(x) && isFinite(y) {
+			return outOfRange(fmt.Sprintf("power(%v, %v)", x, y), vector.DoubleType)
+		}
+		return nil
+	})
+
+func planLogarithm(log func(dst, x []float64)) planner {
+	return checkedFloats(
+		func(dst []float64, args []*vector.Vector) { log(dst, floats(args[0])) },
+		func(args []*vector.Vector, i int) error { return checkLogarithm(floats(args[0])[i]) })
+}
+
+// planGrowing plans a function whose result may be too large.
+func planGrowing(name string, f func(dst, x []float64)) planner {
+	return checkedFloats(
+		func(dst []float64, args []*vector.Vector) { f(dst, floats(args[0])) },
+		func(args []*vector.Vector, i int) error {
+			if x := floats(args[0])[i]; isFinite(x) {
+				return outOfRange(fmt.Sprintf("%s(%v)", name, x), vector.DoubleType)
+			}
+			return nil
+		})
+}
+
+// eachFloat makes a function of one number a function of many.
+func eachFloat(f func(float64) float64) func(dst, x []float64) {
+	return func(dst, x []float64) {
+		for i := range dst {
+			dst[i] = f(x[i])
+		}
+	}
 }
 
 func checkLogarithm(x float64) error {
@@ -183,11 +224,20 @@ func checkLogarithm(x float64) error {
 	return nil
 }
 
-// logToBase is exact for whole powers of the base, where a quotient of logarithms
-// often falls just short and floor(log10(1000)) would be 2.
-func logToBase(base, x float64) float64 {
-	log := math.Log(x) / math.Log(base)
-	whole := math.Round(log)
+func logsToBase(base float64) func(dst, x []float64) {
+	divisor := math.Log(base)
+	return func(dst, x []float64) {
+		kernel.Log(dst, x)
+		for i, log := range dst {
+			dst[i] = exactIfWhole(log/divisor, base, x[i])
+		}
+	}
+}
+
+// exactIfWhole mends the logarithm of a whole power of the base, where a quotient
+// of logarithms often falls just short and floor(log10(1000)) would be 2.
+func exactIfWhole(log, base, x float64) float64 {
+	whole := math.RoundToEven(log)
 	if math.Abs(log-whole) > 1e-12 {
 		return log
 	}

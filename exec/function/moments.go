@@ -101,10 +101,10 @@ var momentFunctions = []*Function{
 		Name: "point", Usage: "x, y", takes: []parameter{floatParam, floatParam},
 		plan: always(vector.BinaryType, total, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 			x, y, points := floats(args[0]), floats(args[1]), out.Strings(n)
-			out.Bytes = out.Bytes[:0]
+			both := out.Wide(n)
+			all := vector.View(vector.Reinterpret[byte](both))
 			for i := range points {
-				out.Bytes = appendFloats(out.Bytes, x[i], y[i])
-				points[i] = vector.View(out.Bytes[len(out.Bytes)-16:])
+				both[i], points[i] = vector.Int128{Lo: math.Float64bits(x[i]), Hi: int64(math.Float64bits(y[i]))}, all[16*i:16*i+16]
 			}
 			return emit(out, vector.OfStrings(points), allValid(out, args, n)), nil
 		}),

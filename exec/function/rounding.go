@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 var roundingFunctions = []*Function{
@@ -47,7 +48,12 @@ var roundingFunctions = []*Function{
 	},
 }
 
-var roundToWhole = [...]func(float64) float64{halfAway: math.Round, towardZero: math.Trunc, down: math.Floor, up: math.Ceil, halfEven: math.RoundToEven}
+var floatRoundings = [...]kernel.Rounding{halfAway: kernel.HalfAway, towardZero: kernel.TowardZero, down: kernel.Down, up: kernel.Up, halfEven: kernel.HalfEven}
+
+func (r rounding) wholeFloats(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	kernel.Round(out.Floats(n), floats(args[0]), floatRoundings[r])
+	return emit(out, vector.OfFloats(out.Floats(n)), args[0].Valid), nil
+}
 
 // maxDigits is beyond the digits of any number, on either side of the point.
 const maxDigits = 400
@@ -70,7 +76,7 @@ func (r rounding) plan(args []Arg) (*Overload, error) {
 	t := args[0].Type
 	switch {
 	case !IsExact(t) && len(args) == 1:
-		return overloadOf(t, total, totalUnary(roundToWhole[r])), nil
+		return overloadOf(t, total, r.wholeFloats), nil
 	case !IsExact(t):
 		return overloadOf(vector.DoubleType, fallible, binaryKernel(func(f float64, digits int64) (float64, error) {
 			return r.roundFloat(f, floatWidth(t), clampDigits(digits))
@@ -140,7 +146,7 @@ func (r rounding) roundFloat(f float64, width, digits int) (float64, error) {
 			edge = math.Round(x)
 		}
 		if math.Abs(x) < maxExactInteger && clearOf(x, edge) {
-			return roundToWhole[r](x) / unit, nil
+			return floatRoundings[r].Of(x) / unit, nil
 		}
 	}
 	n, _ := scanNumeral(strconv.FormatFloat(f, 'e', -1, width))

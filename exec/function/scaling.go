@@ -15,7 +15,7 @@ func limitsOf(t vector.Type) interval {
 	return interval{lo, hi}
 }
 
-func (r interval) has(x vector.Int128) bool { return r.lo.Compare(x) <= 0 && x.Compare(r.hi) <= 0 }
+func (r interval) has(x vector.Int128) bool { return !x.Less(r.lo) && !r.hi.Less(x) }
 
 func (r interval) covers(other interval) bool { return r.has(other.lo) && r.has(other.hi) }
 
@@ -72,11 +72,11 @@ func (r rounding) divideAll(dst, src []int64, divisor int64) {
 		return
 	case towardZero:
 	}
-	dst = dst[:len(src)]
+	by, dst := kernel.NewDivisor(divisor), dst[:len(src)]
 	for i, x := range src {
 		sign := x >> 63
 		magnitude := uint64(x^sign-sign) + (positive&^uint64(sign) | negative&uint64(sign))
-		dst[i] = int64(magnitude/uint64(divisor)) ^ sign - sign
+		dst[i] = int64(by.Into(magnitude)) ^ sign - sign
 	}
 }
 

@@ -20,7 +20,7 @@ var searchFunctions = []*Function{
 			if args[0].Type.Kind == vector.Binary {
 				return overloadOf(vector.BigIntType, total, byteCounts), nil
 			}
-			return overloadOf(vector.BigIntType, total, totalUnary(charCount)), nil
+			return overloadOf(vector.BigIntType, total, charCounts), nil
 		},
 	},
 	{

@@ -3,6 +3,7 @@ package function
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -115,14 +116,52 @@ func isASCII(s string) bool {
 	for seen = binary.LittleEndian.Uint64([]byte(s[len(s)-8:])); len(s) > 8; s = s[8:] {
 		seen |= binary.LittleEndian.Uint64([]byte(s[:8]))
 	}
-	return seen&0x8080808080808080 == 0
+	return seen&highBits == 0
 }
 
-func charCount(s string) int64 {
-	if isASCII(s) {
-		return int64(len(s))
+const highBits = 0x8080808080808080
+
+// asciiPrefix returns how many bytes at the start of s are ASCII.
+func asciiPrefix(s string) (n int) {
+	for ; n+8 <= len(s); n += 8 {
+		if high := binary.LittleEndian.Uint64([]byte(s[n:n+8])) & highBits; high != 0 {
+			return n + bits.TrailingZeros64(high)/8
+		}
 	}
-	return int64(utf8.RuneCountInString(s))
+	for n < len(s) && s[n] < utf8.RuneSelf {
+		n++
+	}
+	return n
+}
+
+// charCount counts the bytes that do not continue a character, as those that begin with the bits 10 do.
+func charCount(s string) int64 {
+	count, rest := len(s), s
+	for ; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64([]byte(rest[:8]))
+		count -= int((word &^ (word << 1) & highBits >> 7) * 0x0101010101010101 >> 56)
+	}
+	for i := range len(rest) {
+		count -= int(boolInt(!utf8.RuneStart(rest[i])))
+	}
+	return int64(count)
+}
+
+// charCounts goes through text that lies in one piece all at once, and looks only at the rows that are not ASCII.
+func charCounts(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	values, counts := texts(args[0])[:n], out.Ints(n)
+	all, adjoins := vector.Adjoining(values)
+	plain := asciiPrefix(all) // bytes from the start of the row
+	for i, s := range values {
+		if !adjoins {
+			counts[i] = charCount(s)
+		} else if all = all[len(s):]; len(s) <= plain {
+			counts[i], plain = int64(len(s)), plain-len(s)
+		} else {
+			counts[i], plain = int64(plain)+charCount(s[plain:]), asciiPrefix(all)
+		}
+	}
+	return emit(out, vector.OfUnboundedInts(counts), args[0].Valid), nil
 }
 
 // charOffset returns how many bytes the first count characters of s take, or all if there are fewer.

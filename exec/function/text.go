@@ -1,7 +1,6 @@
 package function
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/volleysql/volley/sqlerr"
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 var textFunctions = []*Function{
@@ -31,14 +31,14 @@ var textFunctions = []*Function{
 		Doc:     "The text in upper case.",
 		Example: Example{"upper('Zürich')", "ZÜRICH"},
 		takes:   []parameter{textParam},
-		plan:    planRewrite(letterCase{'a', unicode.ToUpper}.append),
+		plan:    always(vector.TextType, total, letterCase{'a', unicode.ToUpper}.kernel),
 	},
 	{
 		Name: "lower", Aliases: []string{"lcase"}, Usage: "text",
 		Doc:     "The text in lower case.",
 		Example: Example{"lower('ÉCOLE')", "école"},
 		takes:   []parameter{textParam},
-		plan:    planRewrite(letterCase{'A', unicode.ToLower}.append),
+		plan:    always(vector.TextType, total, letterCase{'A', unicode.ToLower}.kernel),
 	},
 	{
 		Name: "reverse", Usage: "text",
@@ -90,7 +90,38 @@ func planJoin(traits Traits, k Kernel) planner {
 	}
 }
 
+// joinColumns sets out.Bytes to the arguments of each row in turn, and returns the rows. It returns nil if they are too long.
+func joinColumns(out *vector.Buffer, args []*vector.Vector, n int) []string {
+	const mostBytes = 16 << 20
+	sizes, starts, total := out.Ints(n), [vector.BatchSize]int32{}, 0
+	clear(sizes)
+	for _, arg := range args {
+		for i, s := range texts(arg)[:len(sizes)] {
+			sizes[i] += int64(len(s))
+		}
+	}
+	for i, size := range sizes {
+		starts[i] = int32(total)
+		total += int(size)
+	}
+	if total > mostBytes {
+		return nil
+	}
+	out.Bytes = slices.Grow(out.Bytes[:0], total)[:total]
+	results, all := out.Strings(n), vector.View(out.Bytes)
+	for _, arg := range args {
+		kernel.Place(out.Bytes, starts[:], texts(arg)[:n])
+	}
+	for i, size := range sizes {
+		results[i], all = all[:size], all[size:]
+	}
+	return results
+}
+
 func concat(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	if results := joinColumns(out, args, n); results != nil {
+		return emit(out, vector.OfStrings(results), allValid(out, args, n)), nil
+	}
 	return eachLongText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 		for _, arg := range args {
 			dst = append(dst, texts(arg)[i]...)
@@ -125,27 +156,33 @@ type letterCase struct {
 	convert func(rune) rune
 }
 
-func (c letterCase) append(dst []byte, s string) []byte {
-	if !isASCII(s) {
-		return append(dst, strings.Map(c.convert, s)...)
+func (c letterCase) kernel(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+	results := joinColumns(out, args, n)
+	if results == nil {
+		values := texts(args[0])
+		return eachText(out, args, n, func(dst []byte, i int) ([]byte, error) { return append(dst, strings.Map(c.convert, values[i])...), nil })
 	}
-	dst = append(dst, s...)
-	added := dst[len(dst)-len(s):]
-	// Adding sets the high bit of a byte that has reached the first letter, or passed the last.
-	const ones = 0x0101010101010101
-	reach, pass := uint64(0x80-c.first)*ones, uint64(0x80-c.first-26)*ones
-	if len(s) >= 8 {
-		for next := 0; next < len(s); next += 8 {
-			at := min(next, len(s)-8) // the last word may overlap the one before
-			word := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
-			binary.LittleEndian.PutUint64(added[at:], word^((word+reach)&^(word+pass)&(0x80*ones))>>2)
+	if text := out.Bytes; !kernel.SwapCase(text, c.first) {
+		for i, s := range results {
+			if own := text[:len(s)]; !c.convertOthers(own) {
+				results[i] = strings.Map(c.convert, s)
+			}
+			text = text[len(s):]
 		}
-		return dst
 	}
-	for i, b := range added {
-		added[i] = b ^ byte(boolInt(b-c.first < 26))*('a'-'A')
+	return emit(out, vector.OfStrings(results), args[0].Valid), nil
+}
+
+// convertOthers changes the letters beyond ASCII in place, and gives up at one whose size would change.
+func (c letterCase) convertOthers(text []byte) bool {
+	for text = text[asciiPrefix(vector.View(text)):]; len(text) > 0; text = text[asciiPrefix(vector.View(text)):] {
+		r, size := utf8.DecodeRune(text)
+		if r = c.convert(r); utf8.RuneLen(r) != size {
+			return false
+		}
+		text = text[utf8.EncodeRune(text, r):]
 	}
-	return dst
+	return true
 }
 
 func appendReversed(dst []byte, s string) []byte {

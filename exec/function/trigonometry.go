@@ -1,7 +1,6 @@
 package function
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/volleysql/volley/vector"
@@ -19,7 +18,7 @@ var trigonometryFunctions = []*Function{
 		Doc:     "Radians as degrees.",
 		Example: Example{"degrees(pi())", "180"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("degrees", func(x float64) float64 { return x * (180 / math.Pi) }),
+		plan:    planGrowing("degrees", eachFloat(func(x float64) float64 { return x * (180 / math.Pi) })),
 	},
 	{
 		Name: "radians", Usage: "x",
@@ -54,7 +53,7 @@ var trigonometryFunctions = []*Function{
 		Doc:     "The cotangent.",
 		Example: Example{"round(cot(1), 4)", "0.6421"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("cot", func(x float64) float64 { return 1 / math.Tan(x) }),
+		plan:    planGrowing("cot", eachFloat(func(x float64) float64 { return 1 / math.Tan(x) })),
 	},
 	{
 		Name: "asin", Usage: "x",
@@ -87,14 +86,14 @@ var trigonometryFunctions = []*Function{
 		Doc:     "The hyperbolic sine.",
 		Example: Example{"round(sinh(1), 4)", "1.1752"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("sinh", math.Sinh),
+		plan:    planGrowing("sinh", eachFloat(math.Sinh)),
 	},
 	{
 		Name: "cosh", Usage: "x",
 		Doc:     "The hyperbolic cosine.",
 		Example: Example{"cosh(0)", "1"},
 		takes:   []parameter{floatParam},
-		plan:    planGrowing("cosh", math.Cosh),
+		plan:    planGrowing("cosh", eachFloat(math.Cosh)),
 	},
 	{
 		Name: "tanh", Usage: "x",
@@ -140,17 +139,6 @@ func planInverse(f func(float64) float64) planner {
 		result := f(x)
 		if math.IsNaN(result) && !math.IsNaN(x) {
 			return 0, errNull
-		}
-		return result, nil
-	}))
-}
-
-// planGrowing plans a function for which it is an error to make a finite number anything else.
-func planGrowing(name string, f func(float64) float64) planner {
-	return always(vector.DoubleType, fallible, unaryKernel(func(x float64) (float64, error) {
-		result := f(x)
-		if !isFinite(result) && isFinite(x) {
-			return 0, outOfRange(fmt.Sprintf("%s(%v)", name, x), vector.DoubleType)
 		}
 		return result, nil
 	}))

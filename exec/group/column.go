@@ -54,12 +54,11 @@ func newAggregateColumn(arena *vector.Arena, agg expr.Aggregate, spec Spec, paus
 	case agg.Func == expr.Product:
 		c.state = &fold[float64]{arena: arena, combine: Multiply, neutral: 1, vectorOf: vector.OfFloats}
 	case agg.Func != expr.Sum && !c.counts():
-		combine, neutral := BitFold(agg.Func)
-		c.state = &fold[int64]{arena: arena, combine: combine, neutral: neutral, vectorOf: vector.OfUnboundedInts}
+		c.state = newBitFold(arena, agg.Func)
 	case lane == vector.FloatLane:
 		c.state = &floatSum{arena: arena}
 	default:
-		c.state = &intSum{arena: arena, typ: agg.Type()}
+		c.state = &intSum{arena: arena, typ: agg.Type(), scratch: arena.Buffer()}
 	}
 	if agg.Distinct && agg.Func != expr.AnyValue {
 		c.distinct = NewTable(arena, []vector.Type{vector.BigIntType, agg.Arg.Type}, spec.Rows, false)

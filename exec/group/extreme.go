@@ -3,6 +3,7 @@ package group
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/vector"
@@ -84,8 +85,13 @@ func (e *wideExtreme) resize(groups int) (err error) {
 }
 
 func (e *wideExtreme) add(rows *placement, values *vector.Vector) error {
+	ids := rows.ids
+	if len(e.best) == 1 && values.Form == vector.I64 {
+		lo, hi := kernel.MinMax(vector.Values[int64](values))
+		ids, values = vector.ZeroRows(2), new(vector.OfUnboundedInts([]int64{lo, hi}))
+	}
 	for i, value := range e.scratch.ReadWide(values) {
-		if best := &e.best[rows.ids[i]]; value.Compare(*best) > 0 == e.greatest {
+		if best := &e.best[ids[i]]; best.Less(value) == e.greatest {
 			*best = value
 		}
 	}
@@ -129,7 +135,15 @@ func (e *textExtreme) text(id int) string {
 }
 
 func (e *textExtreme) add(rows *placement, values *vector.Vector) (err error) {
-	for i, s := range vector.Values[string](values) {
+	texts := vector.Values[string](values)
+	switch {
+	case len(e.starts) > 1:
+	case e.greatest:
+		texts = []string{slices.Max(texts)}
+	default:
+		texts = []string{slices.Min(texts)}
+	}
+	for i, s := range texts {
 		id := int(rows.ids[i])
 		if e.starts[id] >= 0 && s > e.text(id) != e.greatest {
 			continue

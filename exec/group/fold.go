@@ -6,6 +6,7 @@ import (
 	"github.com/volleysql/volley/exec/expr"
 	"github.com/volleysql/volley/exec/function"
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // BitFold returns the operator of BitAnd, BitOr or BitXor, and the value that it leaves unchanged.
@@ -20,6 +21,14 @@ func BitFold(f expr.AggregateFunc) (combine func(a, b int64) int64, neutral int6
 	}
 }
 
+func newBitFold(arena *vector.Arena, f expr.AggregateFunc) *fold[int64] {
+	combine, neutral := BitFold(f)
+	return &fold[int64]{
+		arena: arena, combine: combine, neutral: neutral, vectorOf: vector.OfUnboundedInts, scratch: arena.Buffer(),
+		combineAll: map[expr.AggregateFunc]func(dst, a, b []int64){expr.BitAnd: kernel.And, expr.BitOr: kernel.Or, expr.BitXor: kernel.Xor}[f],
+	}
+}
+
 // Multiply is the operator of Product.
 func Multiply(a, b float64) float64 { return a * b }
 
@@ -30,6 +39,20 @@ type fold[T int64 | float64] struct {
 	neutral  T
 	vectorOf func([]T) vector.Vector
 	results  []T
+	// combineAll, if set, is combine for whole slices, and promises that order does not matter.
+	combineAll func(dst, a, b []T)
+	scratch    *vector.Buffer
+}
+
+// halved folds values in half for as long as they are many, and even in number.
+func (f *fold[T]) halved(values []T) []T {
+	const few = 16
+	for len(values) > few && len(values)%2 == 0 {
+		half := vector.Reinterpret[T](f.scratch.Ints(len(values) / 2))
+		f.combineAll(half, values, values[len(half):])
+		values = half
+	}
+	return values
 }
 
 func (f *fold[T]) resize(groups int) (err error) {
@@ -38,7 +61,11 @@ func (f *fold[T]) resize(groups int) (err error) {
 }
 
 func (f *fold[T]) add(rows *placement, values *vector.Vector) error {
-	for i, value := range vector.Values[T](values) {
+	all := vector.Values[T](values)
+	if len(f.results) == 1 && f.combineAll != nil {
+		all = f.halved(all)
+	}
+	for i, value := range all {
 		f.results[rows.ids[i]] = f.combine(f.results[rows.ids[i]], value)
 	}
 	return nil

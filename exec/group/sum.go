@@ -12,11 +12,12 @@ import (
 // intSum adds in int64 for as long as the values' ranges prove that no group
 // can overflow. A group's total is its narrow sum plus its wide one.
 type intSum struct {
-	arena  *vector.Arena
-	typ    vector.Type
-	narrow []int64
-	wide   []vector.Int128 // empty until needed
-	bound  uint64          // on the magnitude of any narrow sum
+	arena   *vector.Arena
+	typ     vector.Type
+	narrow  []int64
+	wide    []vector.Int128 // empty until needed
+	scratch *vector.Buffer
+	bound   uint64 // on the magnitude of any narrow sum
 }
 
 func (s *intSum) resize(groups int) (err error) {
@@ -65,15 +66,9 @@ func (s *intSum) add(rows *placement, values *vector.Vector) (err error) {
 }
 
 func (s *intSum) addWide(ids []uint32, values *vector.Vector) error {
-	for i, id := range ids {
-		var value vector.Int128
-		var fits bool
-		if values.Form == vector.I128 {
-			value = vector.Values[vector.Int128](values)[i]
-		} else {
-			value = vector.Wide(vector.Values[int64](values)[i])
-		}
-		if s.wide[id], fits = s.wide[id].AddChecked(value); !fits {
+	sums, fits := s.wide, true
+	for i, value := range s.scratch.ReadWide(values)[:len(ids)] {
+		if sums[ids[i]], fits = sums[ids[i]].AddChecked(value); !fits {
 			return s.overflow()
 		}
 	}
@@ -118,16 +113,34 @@ func (s *intSum) overflow() error {
 type floatSum struct {
 	arena *vector.Arena
 	sums  []float64
+	bound float64 // on the magnitude of any sum
 }
 
 func (s *floatSum) resize(groups int) (err error) {
+	if groups == 0 {
+		s.bound = 0
+	}
 	s.sums, err = extend(s.arena, s.sums, groups, 0)
 	return err
 }
 
 func (s *floatSum) add(rows *placement, values *vector.Vector) error {
 	sums, floats := s.sums, vector.Values[float64](values)[:len(rows.ids)]
-	for i, id := range rows.ids {
+	switch s.bound += kernel.Largest(floats) * float64(len(floats)); {
+	case s.bound >= math.MaxFloat64/2 || math.IsNaN(s.bound):
+		return addChecked(sums, rows.ids, floats)
+	case len(sums) == 1:
+		sums[0] += kernel.SumFloats(floats)
+	default:
+		for i, id := range rows.ids {
+			sums[id] += floats[i]
+		}
+	}
+	return nil
+}
+
+func addChecked(sums []float64, ids []uint32, floats []float64) error {
+	for i, id := range ids {
 		before := sums[id]
 		sum := before + floats[i]
 		if math.Abs(sum) > math.MaxFloat64 && !math.IsInf(before, 0) && !math.IsInf(floats[i], 0) {

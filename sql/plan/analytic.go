@@ -38,8 +38,9 @@ type Series struct {
 // Unnest repeats each input row once for each element of a JSON array. Any other value gives no rows.
 type Unnest struct {
 	Input Node
-	Array *expr.Expr
-	// Element is JSON, and NULL for a JSON null.
+	// Args is the array, or else text and a separator, whose parts are then the elements.
+	Args []*expr.Expr
+	// Element is text for a part. Otherwise it is JSON, and NULL for a JSON null.
 	Element expr.Column
 }
 

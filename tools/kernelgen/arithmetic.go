@@ -9,6 +9,9 @@ func arithmeticTwins(g *generator) {
 	pairwise("addTwin", g.add)
 	pairwise("subTwin", func(a, b vector) vector { return g.sub(8, a, b) })
 	pairwise("mulTwin", g.mul)
+	pairwise("andTwin", func(a, b vector) vector { return g.and(a, b) })
+	pairwise("orTwin", func(a, b vector) vector { return g.or(a, b) })
+	pairwise("xorTwin", func(a, b vector) vector { return g.xor(a, b) })
 	g.twin("mulAddTwin", "(dst, a, b []int64, factor int64) (done int)", func() []scalar {
 		factor := g.broadcast(8, g.arg("factor"))
 		return g.elementwise([]string{"a", "b"}, func(in []vector) vector { return g.add(g.mul(in[0], factor), in[1]) })

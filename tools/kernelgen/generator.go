@@ -42,6 +42,7 @@ type generator struct {
 	labels       int
 	declarations []string
 	avx2Code     []ir.Node
+	constants    map[uint64]mem
 }
 
 // twin writes a function that runs body's code for the CPU's level. body returns

@@ -34,6 +34,8 @@ var files = []struct {
 	{"bloom", bloomTwin},
 	{"compare", compareTwins},
 	{"convert", convertTwins},
+	{"exponential", exponentialTwins},
+	{"floats", floatTwins},
 	{"gather", gatherTwins},
 	{"hash", hashTwins},
 	{"member", memberTwins},
@@ -41,6 +43,7 @@ var files = []struct {
 	{"search", indexTwin},
 	{"select", selectTwin},
 	{"snappy", snappyTwin},
+	{"text", placeTwin},
 	{"unpack", unpackTwin},
 }
 
@@ -56,7 +59,7 @@ func main() {
 func generate(folder string) error {
 	var declarations []string
 	for _, file := range files {
-		g := &generator{Context: build.NewContext()}
+		g := &generator{Context: build.NewContext(), constants: map[uint64]mem{}}
 		g.ConstraintExpr("amd64,!purego")
 		file.twins(g)
 		assembly, err := g.assemble()

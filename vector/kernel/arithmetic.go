@@ -29,6 +29,30 @@ func Mul(dst, a, b []int64) {
 	}
 }
 
+// And sets dst to a&b.
+func And(dst, a, b []int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := andTwin(dst, a, b); i < len(dst); i++ {
+		dst[i] = a[i] & b[i]
+	}
+}
+
+// Or sets dst to a|b.
+func Or(dst, a, b []int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := orTwin(dst, a, b); i < len(dst); i++ {
+		dst[i] = a[i] | b[i]
+	}
+}
+
+// Xor sets dst to a^b.
+func Xor(dst, a, b []int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := xorTwin(dst, a, b); i < len(dst); i++ {
+		dst[i] = a[i] ^ b[i]
+	}
+}
+
 // MulAdd sets dst to a*factor+b.
 func MulAdd(dst, a []int64, factor int64, b []int64) {
 	a, b = a[:len(dst)], b[:len(dst)]

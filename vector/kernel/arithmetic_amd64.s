@@ -391,6 +391,360 @@ portable:
 	MOVQ AX, done+72(FP)
 	RET
 
+// func andTwin(dst []int64, a []int64, b []int64) (done int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2
+TEXT ·andTwin(SB), $0-80
+	CMPB ·level+0(SB), $0x01
+	JEQ  avx2
+	JLT  portable
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	LEAQ -32(BX), DI
+	JMP  test2
+
+loop1:
+	VMOVDQU64 (CX)(SI*8), Z0
+	VMOVDQU64 (DX)(SI*8), Z1
+	VPANDQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, (AX)(SI*8)
+	VMOVDQU64 64(CX)(SI*8), Z0
+	VMOVDQU64 64(DX)(SI*8), Z1
+	VPANDQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, 64(AX)(SI*8)
+	VMOVDQU64 128(CX)(SI*8), Z0
+	VMOVDQU64 128(DX)(SI*8), Z1
+	VPANDQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, 128(AX)(SI*8)
+	VMOVDQU64 192(CX)(SI*8), Z0
+	VMOVDQU64 192(DX)(SI*8), Z1
+	VPANDQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, 192(AX)(SI*8)
+	ADDQ      $0x00000020, SI
+
+test2:
+	CMPQ SI, DI
+	JLE  loop1
+	LEAQ -8(BX), DI
+	JMP  test4
+
+loop3:
+	VMOVDQU64 (CX)(SI*8), Z0
+	VMOVDQU64 (DX)(SI*8), Z1
+	VPANDQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, (AX)(SI*8)
+	ADDQ      $0x00000008, SI
+
+test4:
+	CMPQ        SI, DI
+	JLE         loop3
+	MOVQ        BX, DI
+	SUBQ        SI, DI
+	JEQ         end5
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K1
+	VMOVDQU64.Z (CX)(SI*8), K1, Z0
+	VMOVDQU64.Z (DX)(SI*8), K1, Z1
+	VPANDQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (AX)(SI*8)
+
+end5:
+	VZEROUPPER
+	MOVQ BX, done+72(FP)
+	RET
+
+avx2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	LEAQ -16(BX), DI
+	JMP  test7
+
+loop6:
+	VMOVDQU (CX)(SI*8), Y0
+	VMOVDQU (DX)(SI*8), Y1
+	VPAND   Y0, Y1, Y0
+	VMOVDQU Y0, (AX)(SI*8)
+	VMOVDQU 32(CX)(SI*8), Y0
+	VMOVDQU 32(DX)(SI*8), Y1
+	VPAND   Y0, Y1, Y0
+	VMOVDQU Y0, 32(AX)(SI*8)
+	VMOVDQU 64(CX)(SI*8), Y0
+	VMOVDQU 64(DX)(SI*8), Y1
+	VPAND   Y0, Y1, Y0
+	VMOVDQU Y0, 64(AX)(SI*8)
+	VMOVDQU 96(CX)(SI*8), Y0
+	VMOVDQU 96(DX)(SI*8), Y1
+	VPAND   Y0, Y1, Y0
+	VMOVDQU Y0, 96(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+
+test7:
+	CMPQ SI, DI
+	JLE  loop6
+	LEAQ -4(BX), BX
+	JMP  test9
+
+loop8:
+	VMOVDQU (CX)(SI*8), Y0
+	VMOVDQU (DX)(SI*8), Y1
+	VPAND   Y0, Y1, Y0
+	VMOVDQU Y0, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+
+test9:
+	CMPQ SI, BX
+	JLE  loop8
+	VZEROUPPER
+	MOVQ SI, done+72(FP)
+	RET
+
+portable:
+	MOVQ $+0, AX
+	MOVQ AX, done+72(FP)
+	RET
+
+// func orTwin(dst []int64, a []int64, b []int64) (done int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2
+TEXT ·orTwin(SB), $0-80
+	CMPB ·level+0(SB), $0x01
+	JEQ  avx2
+	JLT  portable
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	LEAQ -32(BX), DI
+	JMP  test2
+
+loop1:
+	VMOVDQU64 (CX)(SI*8), Z0
+	VMOVDQU64 (DX)(SI*8), Z1
+	VPORQ     Z0, Z1, Z0
+	VMOVDQU64 Z0, (AX)(SI*8)
+	VMOVDQU64 64(CX)(SI*8), Z0
+	VMOVDQU64 64(DX)(SI*8), Z1
+	VPORQ     Z0, Z1, Z0
+	VMOVDQU64 Z0, 64(AX)(SI*8)
+	VMOVDQU64 128(CX)(SI*8), Z0
+	VMOVDQU64 128(DX)(SI*8), Z1
+	VPORQ     Z0, Z1, Z0
+	VMOVDQU64 Z0, 128(AX)(SI*8)
+	VMOVDQU64 192(CX)(SI*8), Z0
+	VMOVDQU64 192(DX)(SI*8), Z1
+	VPORQ     Z0, Z1, Z0
+	VMOVDQU64 Z0, 192(AX)(SI*8)
+	ADDQ      $0x00000020, SI
+
+test2:
+	CMPQ SI, DI
+	JLE  loop1
+	LEAQ -8(BX), DI
+	JMP  test4
+
+loop3:
+	VMOVDQU64 (CX)(SI*8), Z0
+	VMOVDQU64 (DX)(SI*8), Z1
+	VPORQ     Z0, Z1, Z0
+	VMOVDQU64 Z0, (AX)(SI*8)
+	ADDQ      $0x00000008, SI
+
+test4:
+	CMPQ        SI, DI
+	JLE         loop3
+	MOVQ        BX, DI
+	SUBQ        SI, DI
+	JEQ         end5
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K1
+	VMOVDQU64.Z (CX)(SI*8), K1, Z0
+	VMOVDQU64.Z (DX)(SI*8), K1, Z1
+	VPORQ       Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (AX)(SI*8)
+
+end5:
+	VZEROUPPER
+	MOVQ BX, done+72(FP)
+	RET
+
+avx2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	LEAQ -16(BX), DI
+	JMP  test7
+
+loop6:
+	VMOVDQU (CX)(SI*8), Y0
+	VMOVDQU (DX)(SI*8), Y1
+	VPOR    Y0, Y1, Y0
+	VMOVDQU Y0, (AX)(SI*8)
+	VMOVDQU 32(CX)(SI*8), Y0
+	VMOVDQU 32(DX)(SI*8), Y1
+	VPOR    Y0, Y1, Y0
+	VMOVDQU Y0, 32(AX)(SI*8)
+	VMOVDQU 64(CX)(SI*8), Y0
+	VMOVDQU 64(DX)(SI*8), Y1
+	VPOR    Y0, Y1, Y0
+	VMOVDQU Y0, 64(AX)(SI*8)
+	VMOVDQU 96(CX)(SI*8), Y0
+	VMOVDQU 96(DX)(SI*8), Y1
+	VPOR    Y0, Y1, Y0
+	VMOVDQU Y0, 96(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+
+test7:
+	CMPQ SI, DI
+	JLE  loop6
+	LEAQ -4(BX), BX
+	JMP  test9
+
+loop8:
+	VMOVDQU (CX)(SI*8), Y0
+	VMOVDQU (DX)(SI*8), Y1
+	VPOR    Y0, Y1, Y0
+	VMOVDQU Y0, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+
+test9:
+	CMPQ SI, BX
+	JLE  loop8
+	VZEROUPPER
+	MOVQ SI, done+72(FP)
+	RET
+
+portable:
+	MOVQ $+0, AX
+	MOVQ AX, done+72(FP)
+	RET
+
+// func xorTwin(dst []int64, a []int64, b []int64) (done int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI2
+TEXT ·xorTwin(SB), $0-80
+	CMPB ·level+0(SB), $0x01
+	JEQ  avx2
+	JLT  portable
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	LEAQ -32(BX), DI
+	JMP  test2
+
+loop1:
+	VMOVDQU64 (CX)(SI*8), Z0
+	VMOVDQU64 (DX)(SI*8), Z1
+	VPXORQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, (AX)(SI*8)
+	VMOVDQU64 64(CX)(SI*8), Z0
+	VMOVDQU64 64(DX)(SI*8), Z1
+	VPXORQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, 64(AX)(SI*8)
+	VMOVDQU64 128(CX)(SI*8), Z0
+	VMOVDQU64 128(DX)(SI*8), Z1
+	VPXORQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, 128(AX)(SI*8)
+	VMOVDQU64 192(CX)(SI*8), Z0
+	VMOVDQU64 192(DX)(SI*8), Z1
+	VPXORQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, 192(AX)(SI*8)
+	ADDQ      $0x00000020, SI
+
+test2:
+	CMPQ SI, DI
+	JLE  loop1
+	LEAQ -8(BX), DI
+	JMP  test4
+
+loop3:
+	VMOVDQU64 (CX)(SI*8), Z0
+	VMOVDQU64 (DX)(SI*8), Z1
+	VPXORQ    Z0, Z1, Z0
+	VMOVDQU64 Z0, (AX)(SI*8)
+	ADDQ      $0x00000008, SI
+
+test4:
+	CMPQ        SI, DI
+	JLE         loop3
+	MOVQ        BX, DI
+	SUBQ        SI, DI
+	JEQ         end5
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVQ       R8, K1
+	VMOVDQU64.Z (CX)(SI*8), K1, Z0
+	VMOVDQU64.Z (DX)(SI*8), K1, Z1
+	VPXORQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (AX)(SI*8)
+
+end5:
+	VZEROUPPER
+	MOVQ BX, done+72(FP)
+	RET
+
+avx2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	LEAQ -16(BX), DI
+	JMP  test7
+
+loop6:
+	VMOVDQU (CX)(SI*8), Y0
+	VMOVDQU (DX)(SI*8), Y1
+	VPXOR   Y0, Y1, Y0
+	VMOVDQU Y0, (AX)(SI*8)
+	VMOVDQU 32(CX)(SI*8), Y0
+	VMOVDQU 32(DX)(SI*8), Y1
+	VPXOR   Y0, Y1, Y0
+	VMOVDQU Y0, 32(AX)(SI*8)
+	VMOVDQU 64(CX)(SI*8), Y0
+	VMOVDQU 64(DX)(SI*8), Y1
+	VPXOR   Y0, Y1, Y0
+	VMOVDQU Y0, 64(AX)(SI*8)
+	VMOVDQU 96(CX)(SI*8), Y0
+	VMOVDQU 96(DX)(SI*8), Y1
+	VPXOR   Y0, Y1, Y0
+	VMOVDQU Y0, 96(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+
+test7:
+	CMPQ SI, DI
+	JLE  loop6
+	LEAQ -4(BX), BX
+	JMP  test9
+
+loop8:
+	VMOVDQU (CX)(SI*8), Y0
+	VMOVDQU (DX)(SI*8), Y1
+	VPXOR   Y0, Y1, Y0
+	VMOVDQU Y0, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+
+test9:
+	CMPQ SI, BX
+	JLE  loop8
+	VZEROUPPER
+	MOVQ SI, done+72(FP)
+	RET
+
+portable:
+	MOVQ $+0, AX
+	MOVQ AX, done+72(FP)
+	RET
+
 // func mulAddTwin(dst []int64, a []int64, b []int64, factor int64) (done int)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, BMI2
 TEXT ·mulAddTwin(SB), $0-88

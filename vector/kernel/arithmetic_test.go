@@ -14,6 +14,9 @@ func TestElementwise(t *testing.T) {
 		"Add":    {Add, func(a, b int64) int64 { return a + b }},
 		"Sub":    {Sub, func(a, b int64) int64 { return a - b }},
 		"Mul":    {Mul, func(a, b int64) int64 { return a * b }},
+		"And":    {And, func(a, b int64) int64 { return a & b }},
+		"Or":     {Or, func(a, b int64) int64 { return a | b }},
+		"Xor":    {Xor, func(a, b int64) int64 { return a ^ b }},
 		"MulAdd": {func(dst, a, b []int64) { MulAdd(dst, a, factor, b) }, func(a, b int64) int64 { return a*factor + b }},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,4 +1,4 @@
-package function
+package kernel
 
 import (
 	"math"
@@ -20,17 +20,15 @@ const (
 	// A logarithm's argument is brought to between this number, 0.6875, and twice it.
 	leastReducedBits = 0x3fe6 << 48
 	largestExponent  = 700 // of e, for which nothing overflows
+	// Adding rounder to a number leaves the nearest integer in the low bits.
+	rounder = 0x1.8p52
 )
 
-// logEntry has about the inverse of a range of arguments, and minus its logarithm in two parts.
-type logEntry struct{ inverse, high, low float64 }
-
-// expEntry has 2^(i/tableSize), and the share of it that rounding dropped.
-type expEntry struct{ power, tail float64 }
-
 type exponentials struct {
-	logs [tableSize]logEntry
-	exps [tableSize]expEntry
+	// For each range of a logarithm's arguments: about their inverse, and minus its logarithm in two parts.
+	inverses, highs, lows [tableSize]float64
+	// These are 2^(i/tableSize), and the share of it that rounding dropped.
+	powers, tails [tableSize]float64
 }
 
 var exponentialTables = sync.OnceValue(func() *exponentials {
@@ -48,10 +46,10 @@ var exponentialTables = sync.OnceValue(func() *exponentials {
 		}
 		log := preciseLog(inverse)
 		high := math.Round(remainder(log, 0)*0x1p40) / 0x1p40
-		t.logs[i] = logEntry{inverse, -high, -remainder(log, high)}
+		t.inverses[i], t.highs[i], t.lows[i] = inverse, -high, -remainder(log, high)
 
 		rounded := remainder(power, 0)
-		t.exps[i] = expEntry{rounded, remainder(power, rounded) / rounded}
+		t.powers[i], t.tails[i] = rounded, remainder(power, rounded)/rounded
 		power.Mul(power, root)
 	}
 	return &t
@@ -82,50 +80,81 @@ func isOrdinary(x float64) bool { return x >= 0x1p-1022 && x <= math.MaxFloat64 
 // logParts returns two numbers whose sum is the logarithm of an ordinary x.
 func (t *exponentials) logParts(x float64) (high, low float64) {
 	offset := math.Float64bits(x) - leastReducedBits
-	entry, exponent := &t.logs[offset>>(52-tableBits)%tableSize], float64(int64(offset)>>52)
-	r := math.FMA(math.Float64frombits(math.Float64bits(x)-offset&(0xfff<<52)), entry.inverse, -1)
-	coarse, square := exponent*ln2High+entry.high, r*r
-	series := square * (-1./2 + r*(1./3) + square*(-1./4+r*(1./5)+square*(-1./6+r*(1./7)+square*(-1./8))))
+	entry, exponent := offset>>(52-tableBits)%tableSize, float64(int64(offset)>>52)
+	r := math.FMA(math.Float64frombits(math.Float64bits(x)-offset&(0xfff<<52)), t.inverses[entry], -1)
+	coarse, fine := math.FMA(exponent, ln2High, t.highs[entry]), math.FMA(exponent, ln2Low, t.lows[entry])
+	series := math.FMA(math.FMA(math.FMA(-1./8, r, 1./7), r, -1./6), r, 1./5)
+	series = math.FMA(math.FMA(math.FMA(series, r, -1./4), r, 1./3), r, -1./2)
 	high = coarse + r
-	return high, coarse - high + r + (exponent*ln2Low + entry.low + series)
-}
-
-func (t *exponentials) log(x float64) float64 {
-	if !isOrdinary(x) {
-		return math.Log(x)
-	}
-	high, low := t.logParts(x)
-	return high + low
+	return high, coarse - high + r + math.FMA(r*r, series, fine)
 }
 
 // expOfParts returns e^(high+low), where high is within largestExponent and low is small.
 func (t *exponentials) expOfParts(high, low float64) float64 {
-	steps := math.RoundToEven(high * (tableSize / math.Ln2))
-	r := high - steps*(ln2High/tableSize) - steps*(ln2Low/tableSize) + low
-	entry, square := &t.exps[int64(steps)&(tableSize-1)], r*r
-	scale := math.Float64frombits(math.Float64bits(entry.power) + uint64(int64(steps)>>tableBits)<<52)
-	return scale + scale*(entry.tail+r+square*(1./2+r*(1./6)+square*(1./24+r*(1./120))))
-}
-
-func (t *exponentials) exp(x float64) float64 {
-	if math.Abs(x) <= largestExponent {
-		return t.expOfParts(x, 0)
-	}
-	return math.Exp(x)
+	rounded := math.FMA(high, tableSize/math.Ln2, rounder)
+	steps, bits := rounded-rounder, math.Float64bits(rounded)
+	r := math.FMA(steps, -ln2Low/tableSize, math.FMA(steps, -ln2High/tableSize, high)) + low
+	scale := math.Float64frombits(math.Float64bits(t.powers[bits%tableSize]) + bits>>tableBits<<52)
+	series := math.FMA(math.FMA(math.FMA(1./120, r, 1./24), r, 1./6), r, 1./2)
+	return math.FMA(scale, math.FMA(r*r, series, t.tails[bits%tableSize]+r), scale)
 }
 
 func (t *exponentials) power(x, y float64) float64 {
-	// A larger y would magnify the logarithm's error. Package math multiplies out whole ones.
-	const largestY = 8
-	if y == 2 {
-		return x * x
-	}
-	if isOrdinary(x) && math.Abs(y) < largestY && y != math.Trunc(y) {
-		high, low := t.logParts(x)
-		log := high + low
-		if product := float64(y * log); math.Abs(product) <= largestExponent {
-			return t.expOfParts(product, math.FMA(y, log, -product)+y*(high-log+low))
+	high, low := t.logParts(x)
+	log := high + low
+	product := float64(y * log)
+	return t.expOfParts(product, math.FMA(y, high-log+low, math.FMA(y, log, -product)))
+}
+
+// Log sets dst to the natural logarithms of x. Here and below, dst is none of the inputs.
+func Log(dst, x []float64) {
+	x, t := x[:len(dst)], exponentialTables()
+	done := logTwin(dst, x, nil, &t.inverses[0])
+	for i, value := range x {
+		if !isOrdinary(value) {
+			dst[i] = math.Log(value)
+		} else if i >= done {
+			high, low := t.logParts(value)
+			dst[i] = high + low
 		}
 	}
-	return math.Pow(x, y)
+}
+
+// Exp sets dst to e^x.
+func Exp(dst, x []float64) {
+	x, t := x[:len(dst)], exponentialTables()
+	done := expTwin(dst, x, nil, &t.inverses[0])
+	for i, value := range x {
+		if inRange := math.Abs(value) <= largestExponent; !inRange {
+			dst[i] = math.Exp(value)
+		} else if i >= done {
+			dst[i] = t.expOfParts(value, 0)
+		}
+	}
+}
+
+// suitsTables reports whether the tables serve for x^y. A larger y would magnify
+// the logarithm's error, and package math multiplies out whole ones.
+func suitsTables(x, y float64) bool {
+	return x > 1e-37 && x < 1e37 && y > -8 && y < 8 && y != float64(int64(y))
+}
+
+// Pow sets dst to x^y.
+func Pow(dst, x, y []float64) {
+	x, y, t, done := x[:len(dst)], y[:len(dst)], exponentialTables(), 0
+	if len(y) > 0 && suitsTables(1, y[0]) {
+		done = powTwin(dst, x, y, &t.inverses[0])
+	}
+	for i, value := range x {
+		switch {
+		case suitsTables(value, y[i]):
+			if i >= done {
+				dst[i] = t.power(value, y[i])
+			}
+		case y[i] == 2:
+			dst[i] = value * value
+		default:
+			dst[i] = math.Pow(value, y[i])
+		}
+	}
 }

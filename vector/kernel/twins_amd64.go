@@ -16,6 +16,15 @@ func subTwin(dst, a, b []int64) (done int)
 func mulTwin(dst, a, b []int64) (done int)
 
 //go:noescape
+func andTwin(dst, a, b []int64) (done int)
+
+//go:noescape
+func orTwin(dst, a, b []int64) (done int)
+
+//go:noescape
+func xorTwin(dst, a, b []int64) (done int)
+
+//go:noescape
 func mulAddTwin(dst, a, b []int64, factor int64) (done int)
 
 //go:noescape
@@ -41,6 +50,45 @@ func widenTwin(wide []int64, narrow *byte, size int) (done int)
 
 //go:noescape
 func narrowTwin(wide []int64, narrow *byte, size int) (done int)
+
+//go:noescape
+func logTwin(dst, x, y []float64, tables *float64) (done int)
+
+//go:noescape
+func expTwin(dst, x, y []float64, tables *float64) (done int)
+
+//go:noescape
+func powTwin(dst, x, y []float64, tables *float64) (done int)
+
+//go:noescape
+func addFloatsTwin(dst, a, b []float64) (done int)
+
+//go:noescape
+func subFloatsTwin(dst, a, b []float64) (done int)
+
+//go:noescape
+func mulFloatsTwin(dst, a, b []float64) (done int)
+
+//go:noescape
+func divFloatsTwin(dst, a, b []float64) (done int)
+
+//go:noescape
+func sqrtTwin(dst, x []float64) (done int)
+
+//go:noescape
+func toFloatsTwin(dst []float64, x []int64) (done int)
+
+//go:noescape
+func roundTwin(dst, x []float64, mode int) (done int)
+
+//go:noescape
+func floatKeysTwin(dst []int64, x []float64) (done int)
+
+//go:noescape
+func sumFloatsTwin(values []float64) (done int, bits uint64)
+
+//go:noescape
+func largestTwin(values []float64) (done int, bits uint64)
 
 //go:noescape
 func gatherTwin(dst *int64, src *byte, limit, size int, rows []uint32) (done int)
@@ -74,6 +122,9 @@ func selectTwin(dst []uint32, mask []uint64, base int, positions *[256][8]uint8,
 
 //go:noescape
 func snappyTwin(dst, src []byte, d, s int, tables *byte) (wrote, read int)
+
+//go:noescape
+func placeTwin(dst []byte, at []int32, strings []string) (done int)
 
 //go:noescape
 func unpackTwin(dst []uint32, src *byte, width int, plan *[3][8]uint32) (done int)

@@ -18,6 +18,18 @@ func mulTwin(dst, a, b []int64) (done int) {
 	return
 }
 
+func andTwin(dst, a, b []int64) (done int) {
+	return
+}
+
+func orTwin(dst, a, b []int64) (done int) {
+	return
+}
+
+func xorTwin(dst, a, b []int64) (done int) {
+	return
+}
+
 func mulAddTwin(dst, a, b []int64, factor int64) (done int) {
 	return
 }
@@ -51,6 +63,58 @@ func widenTwin(wide []int64, narrow *byte, size int) (done int) {
 }
 
 func narrowTwin(wide []int64, narrow *byte, size int) (done int) {
+	return
+}
+
+func logTwin(dst, x, y []float64, tables *float64) (done int) {
+	return
+}
+
+func expTwin(dst, x, y []float64, tables *float64) (done int) {
+	return
+}
+
+func powTwin(dst, x, y []float64, tables *float64) (done int) {
+	return
+}
+
+func addFloatsTwin(dst, a, b []float64) (done int) {
+	return
+}
+
+func subFloatsTwin(dst, a, b []float64) (done int) {
+	return
+}
+
+func mulFloatsTwin(dst, a, b []float64) (done int) {
+	return
+}
+
+func divFloatsTwin(dst, a, b []float64) (done int) {
+	return
+}
+
+func sqrtTwin(dst, x []float64) (done int) {
+	return
+}
+
+func toFloatsTwin(dst []float64, x []int64) (done int) {
+	return
+}
+
+func roundTwin(dst, x []float64, mode int) (done int) {
+	return
+}
+
+func floatKeysTwin(dst []int64, x []float64) (done int) {
+	return
+}
+
+func sumFloatsTwin(values []float64) (done int, bits uint64) {
+	return
+}
+
+func largestTwin(values []float64) (done int, bits uint64) {
 	return
 }
 
@@ -95,6 +159,10 @@ func selectTwin(dst []uint32, mask []uint64, base int, positions *[256][8]uint8,
 }
 
 func snappyTwin(dst, src []byte, d, s int, tables *byte) (wrote, read int) {
+	return
+}
+
+func placeTwin(dst []byte, at []int32, strings []string) (done int) {
 	return
 }
 

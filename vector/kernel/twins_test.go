@@ -29,7 +29,7 @@ type trial struct {
 // eachTrial runs body at each level, with every length of tail and with whole batches.
 func eachTrial(t *testing.T, body func(*trial)) {
 	t.Helper()
-	pens := make([][]byte, 4)
+	pens := make([][]byte, 5)
 	for i := range pens {
 		pens[i] = guardedMemory(t, 256<<10)
 	}
@@ -48,7 +48,7 @@ func eachTrial(t *testing.T, body func(*trial)) {
 }
 
 type plain interface {
-	Integer | uint8 | uint32 | uint64
+	Integer | uint8 | uint32 | uint64 | float64
 }
 
 // guarded returns a copy of values that borders on faulting memory.

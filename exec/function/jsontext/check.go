@@ -3,6 +3,7 @@ package jsontext
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -19,115 +20,108 @@ var (
 
 // Check reports whether text is one JSON value, and whether it has spaces that AppendCompact would drop.
 func Check(text string) (spaced bool, err error) {
-	c := checker{text: text}
-	ok := c.value(0) && c.peek() == 0 && c.at == len(text)
-	switch {
-	case c.tooDeep:
-		return false, ErrTooDeep
-	case !ok || !utf8.ValidString(text):
-		return false, ErrSyntax
-	}
-	return c.spaced, nil
-}
-
-type checker struct {
-	text            string
-	at              int
-	spaced, tooDeep bool
-}
-
-// peek skips spaces, and returns the next byte, or 0 at the end.
-func (c *checker) peek() byte {
-	for ; c.at < len(c.text); c.at++ {
-		if b := c.text[c.at]; !isSpace(b) {
-			return b
+	var closers [MaxDepth]byte
+	depth, at := 0, 0
+	// next skips spaces, and returns the byte that follows, or 0 at the end.
+	next := func() byte {
+		for ; at < len(text); at, spaced = at+1, true {
+			if b := text[at]; !isSpace(b) {
+				return b
+			}
 		}
-		c.spaced = true
-	}
-	return 0
-}
-
-func (c *checker) token(b byte) bool { return c.peek() == b && c.take(b) }
-
-func (c *checker) take(b byte) bool {
-	if c.at == len(c.text) || c.text[c.at] != b {
-		return false
-	}
-	c.at++
-	return true
-}
-
-func (c *checker) word(word string) bool {
-	if !strings.HasPrefix(c.text[c.at:], word) {
-		return false
-	}
-	c.at += len(word)
-	return true
-}
-
-func (c *checker) value(depth int) bool {
-	switch c.peek() {
-	case '"':
-		return c.quoted()
-	case '[':
-		return c.children(']', depth)
-	case '{':
-		return c.children('}', depth)
-	case 't', 'f', 'n':
-		return c.word("true") || c.word("false") || c.word(Null)
-	}
-	c.take('-')
-	if !c.take('0') && !c.digits() || c.take('.') && !c.digits() {
-		return false
-	}
-	if c.take('e') || c.take('E') {
-		_ = c.take('+') || c.take('-')
-		return c.digits()
-	}
-	return true
-}
-
-func (c *checker) digits() bool {
-	start := c.at
-	for c.at < len(c.text) && c.text[c.at]-'0' <= 9 {
-		c.at++
-	}
-	return c.at > start
-}
-
-func (c *checker) children(closer byte, depth int) bool {
-	if c.tooDeep = depth == MaxDepth; c.tooDeep {
-		return false
-	}
-	if c.at++; c.token(closer) {
-		return true
+		return 0
 	}
 	for {
-		named := closer == ']' || c.peek() == '"' && c.quoted() && c.token(':')
-		if !named || !c.value(depth+1) {
-			return false
-		}
-		if !c.token(',') {
-			return c.token(closer)
-		}
-	}
-}
-
-func (c *checker) quoted() bool {
-	s := c.text
-	for at := plainEnd(s, c.at+1); at < len(s) && s[at] >= ' '; at = plainEnd(s, at+1) {
-		switch s[at] {
-		case '"':
-			c.at = at + 1
-			return true
-		case '\\':
-			if _, ok := codeUnit(s[at:]); !ok && (at+1 == len(s) || strings.IndexByte(escapeLetters, s[at+1]) < 0) {
-				return false
+		if depth > 0 && closers[depth-1] == '}' {
+			if next() != '"' {
+				return false, ErrSyntax
+			}
+			if at = checkString(text, at); next() != ':' {
+				return false, ErrSyntax
 			}
 			at++
 		}
+		switch b := next(); b {
+		case '"':
+			at = checkString(text, at)
+		case '[', '{':
+			if depth == MaxDepth {
+				return false, ErrTooDeep
+			}
+			closers[depth], depth, at = b+2, depth+1, at+1 // each bracket's mate is two on in ASCII
+			if next() != b+2 {
+				continue
+			}
+		default:
+			at = checkScalar(text, at)
+		}
+		b := next()
+		for ; depth > 0 && b == closers[depth-1]; b = next() {
+			depth, at = depth-1, at+1
+		}
+		if depth == 0 && at == len(text) && utf8.ValidString(text) {
+			return spaced, nil
+		}
+		if at++; depth == 0 || b != ',' {
+			return false, ErrSyntax
+		}
 	}
-	return false
+}
+
+// malformed is the position after a token that is wrong. It is past the end of any text.
+const malformed = math.MaxInt / 2
+
+// checkScalar returns the position after the number, true, false or null that is at s[at].
+func checkScalar(s string, at int) int {
+	is := func(b byte) bool { return at < len(s) && s[at] == b }
+	digits := func() {
+		start := at
+		for at < len(s) && s[at]-'0' <= 9 {
+			at++
+		}
+		if at == start {
+			at = malformed
+		}
+	}
+	if is('t') || is('f') || is('n') {
+		for _, word := range [...]string{"true", "false", Null} {
+			if strings.HasPrefix(s[at:], word) {
+				return at + len(word)
+			}
+		}
+	}
+	if is('-') {
+		at++
+	}
+	if is('0') {
+		at++
+	} else {
+		digits()
+	}
+	if is('.') {
+		at++
+		digits()
+	}
+	if is('e') || is('E') {
+		if at++; is('+') || is('-') {
+			at++
+		}
+		digits()
+	}
+	return at
+}
+
+// checkString returns the position after the string that opens at s[at].
+func checkString(s string, at int) int {
+	for at = plainEnd(s, at+1); at < len(s) && s[at] >= ' '; at = plainEnd(s, at+2) {
+		if s[at] == '"' {
+			return at + 1
+		}
+		if _, ok := codeUnit(s[at:]); !ok && (at+1 == len(s) || strings.IndexByte(escapeLetters, s[at+1]) < 0) {
+			break
+		}
+	}
+	return malformed
 }
 
 // codeUnit reads the escape \uXXXX, if s begins with one.

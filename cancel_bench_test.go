@@ -25,6 +25,7 @@ func BenchmarkCancel(b *testing.B) {
 		{"join table", "SELECT count(*) FROM (SELECT " + text + " AS s FROM t) a JOIN (SELECT " + text + " || '' AS s FROM t) b USING (s)", 0},
 		{"spill", "SELECT count(DISTINCT " + text + ") FROM t", 128 << 20},
 		{"planning", "SELECT count(*) FROM " + strings.Join(tables, ", ") + " WHERE " + strings.Join(conditions, " AND "), 0},
+		{"parsing and binding", "SELECT count(*) FROM t WHERE n" + strings.Repeat(" NOT IN (1, 2) AND n", 60_000), 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			db := open(b, Config{MemoryLimit: c.memory})

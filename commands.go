@@ -125,9 +125,11 @@ func (c *conn) planLines(ctx context.Context, command *sql.Explain) ([]string, e
 		}
 		return q.lineage.Explain(q.jobs.Metrics()), nil
 	}
-	lineage, err := planner.Lower(command.Query, c.db.plannerEnv(forClient), nil)
+	env := c.db.plannerEnv(forClient)
+	env.Interrupted = ctx.Err
+	lineage, err := planner.Lower(command.Query, env, nil)
 	if err != nil {
-		return nil, err
+		return nil, c.db.explainFailure(ctx, err)
 	}
 	return lineage.Explain(nil), nil
 }

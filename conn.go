@@ -42,8 +42,8 @@ func (c *conn) Prepare(text string) (driver.Stmt, error) {
 }
 
 // PrepareContext implements driver.ConnPrepareContext.
-func (c *conn) PrepareContext(_ context.Context, text string) (driver.Stmt, error) {
-	p, err := prepare(c, text)
+func (c *conn) PrepareContext(ctx context.Context, text string) (driver.Stmt, error) {
+	p, err := prepare(ctx, c, text)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (db *database) run(ctx context.Context, p *plan.Query, why purpose, read fu
 	err = db.admission.admit(ctx, func(cautious bool) error {
 		for attempt := 1; ; attempt++ {
 			env := db.plannerEnv(why)
-			env.Cautious = cautious
+			env.Cautious, env.Interrupted = cautious, ctx.Err
 			q = &query{db: db, ctx: ctx, jobs: db.scheduler.NewQuery(ctx), action: resultAction(p, why)}
 			err := q.attempt(p, env, read)
 			if err == nil {

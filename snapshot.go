@@ -52,9 +52,9 @@ func (c *conn) snapshot(ctx context.Context, text string) (_ *snapshot, err erro
 
 func (s *snapshot) bind(statement *sql.Statement, params []*expr.Expr) (sql.Command, error) {
 	c := s.conn
-	settings := sql.Settings{Now: time.Now(), Zone: c.zone, LooseGrouping: c.looseGrouping, Variable: c.variable}
+	settings := sql.Settings{Now: time.Now(), Zone: c.zone, LooseGrouping: c.looseGrouping, Variable: c.variable, Interrupted: s.ctx.Err}
 	command, err := sql.Bind(statement, s, params, settings)
-	return command, cmp.Or(s.err, err)
+	return command, s.conn.db.explainFailure(s.ctx, cmp.Or(s.err, err))
 }
 
 // names is a snapshot as it is seen from a database: that of the connection, or of a view.

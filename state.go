@@ -35,7 +35,7 @@ func StateOf(c *dbsql.Conn) (state State, err error) {
 func Describe(ctx context.Context, c *dbsql.Conn, text string) (params int, schema vector.Schema, err error) {
 	err = withConn(c, func(c *conn) (err error) {
 		defer sqlerr.Recover(&err)
-		p, err := prepare(c, text)
+		p, err := prepare(ctx, c, text)
 		if err != nil {
 			return err
 		}

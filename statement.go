@@ -19,18 +19,34 @@ type prepared struct {
 	mode   sql.Mode
 }
 
-func prepare(c *conn, text string) (_ *prepared, err error) {
-	defer sqlerr.Recover(&err)
+func prepare(ctx context.Context, c *conn, text string) (*prepared, error) {
+	const quickToParse = 32 << 10
 	p := &prepared{conn: c, text: text, mode: c.mode}
-	for _, piece := range sql.SplitIn(text, c.mode) {
+	if len(text) <= quickToParse {
+		return p, p.parse(ctx)
+	}
+	// The parser cannot be stopped, but it touches nothing else, and so can be left to finish.
+	parsed := make(chan error, 1)
+	go func() { parsed <- p.parse(ctx) }()
+	select {
+	case err := <-parsed:
+		return p, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (p *prepared) parse(ctx context.Context) (err error) {
+	defer sqlerr.Recover(&err)
+	for _, piece := range sql.SplitIn(p.text, p.mode) {
 		statement, err := piece.Parse()
-		if err != nil {
-			return nil, err
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
 		p.statements = append(p.statements, statement)
 		p.params = append(p.params, statement.ParamNames()...)
 	}
-	return p, nil
+	return nil
 }
 
 // NumInput implements driver.Stmt. Named arguments may go unused, so the check is left to each run.

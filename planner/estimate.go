@@ -29,6 +29,7 @@ type spread struct {
 // estimator estimates nodes from the summaries of their tables' chunks, taking
 // values to be uniform and conditions to be independent.
 type estimator struct {
+	watch
 	nodes   map[plan.Node]estimate
 	spreads map[expr.ColumnID]spread // of the columns of every node estimated so far
 }
@@ -41,6 +42,7 @@ func newEstimator() *estimator {
 }
 
 func (e *estimator) of(n plan.Node) estimate {
+	e.check()
 	known, ok := e.nodes[n]
 	if !ok {
 		known = e.compute(n)

@@ -250,7 +250,7 @@ func (g *graph) filterByBranches(r *relation, or *expr.Expr) float64 {
 		implied[i] = expr.AllOf(own)
 	}
 	before := r.rows
-	r.node = pushFilters(r.node, conjuncts(expr.AnyOf(implied)))
+	r.node = g.pushFilters(r.node, conjuncts(expr.AnyOf(implied)))
 	r.estimate = g.of(r.node)
 	return r.rows / before
 }

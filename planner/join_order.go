@@ -112,6 +112,7 @@ func (o joinOrder) greedily(leaves []joinTree) *joinTree {
 		trees[i] = &leaves[i]
 	}
 	for len(trees) > 1 {
+		o.check()
 		winner := o.smallestJoin(trees, true)
 		if winner.rels == 0 {
 			winner = o.smallestJoin(trees, false)

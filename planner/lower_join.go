@@ -82,6 +82,7 @@ func (l *lowerer) withKeys(in flow, keys []*expr.Expr) (flow, []expr.Column) {
 }
 
 func (l *lowerer) join(probe flow, build staged, step *joinStep) flow {
+	l.check()
 	m := step.split(probe.cols, build.cols)
 	cost := join.Cost(build.rows, build.bytes)
 	partitioned := len(m.buildKeys) > 0 && !l.broadcasts(build.bytes, probe.rows*float64(len(probe.cols))) || !l.fits(cost)

@@ -21,7 +21,7 @@ type joinLowerer struct {
 func (l *lowerer) lowerJoins(n plan.Node, d demand) flow {
 	if !l.Tuning.Skip.has(PushFilters) {
 		if settled, ok := l.runScalars(n); ok {
-			return l.lower(pushFilters(settled, nil), d)
+			return l.lower(l.pushFilters(settled, nil), d)
 		}
 	}
 	g := newGraph(n, l.estimator)

@@ -117,6 +117,7 @@ const costOfKeyFilter = 8
 // costOf guesses the work of a condition for each row, where comparing an integer is 1.
 func (l *lowerer) costOf(e *expr.Expr) float64 {
 	const surelyDictionary, costOfText, costOfCall = 1000, 40, 10
+	l.check()
 	if only := e.OnlyColumn(); only != nil && only.Type.Lane() == vector.TextLane {
 		if s := l.spreads[only.Column]; s.counted && s.distinct < surelyDictionary {
 			return 1

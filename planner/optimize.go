@@ -32,15 +32,18 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 	if anyNode(root, is[*plan.Replay]) {
 		root = bottomUp(root, r.optimizeRecording)
 	}
-	root = r.pushFilters(root) // early, so that a subquery runs only for rows that pass the other conditions
+	root = r.pushAllFilters(root) // early, so that a subquery runs only for rows that pass the other conditions
 	if anyNode(root, hasSubquery) {
 		if root = bottomUp(root, r.decorrelate); r.err != nil {
 			return root
 		}
-		root = r.pushFilters(bottomUp(root, r.expandTest))
+		root = r.pushAllFilters(bottomUp(root, r.expandTest))
 	}
 	if !r.tuning.Skip.has(PruneColumns) {
 		root = pruneColumns(root, needed)
+	}
+	if !r.tuning.Skip.has(SplitAggregates) && anyNode(root, joinsOnOr) {
+		root = pruneColumns(bottomUp(root, r.joinEachBranch), needed)
 	}
 	if !r.tuning.Skip.has(SplitAggregates) && anyNode(root, is[*plan.Window]) {
 		root = pruneColumns(bottomUp(root, r.joinWithTotals), needed)
@@ -61,11 +64,11 @@ func (r *rewriter) optimize(root plan.Node) plan.Node {
 	return root
 }
 
-func (r *rewriter) pushFilters(root plan.Node) plan.Node {
+func (r *rewriter) pushAllFilters(root plan.Node) plan.Node {
 	if r.tuning.Skip.has(PushFilters) {
 		return root
 	}
-	return pushFilters(root, nil)
+	return r.pushFilters(root, nil)
 }
 
 func is[T plan.Node](n plan.Node) bool {

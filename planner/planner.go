@@ -20,7 +20,9 @@ type Env struct {
 	LocateFile func(path string) []rdd.Location
 	// CacheFiles lets executors keep the columns that they decode from files.
 	CacheFiles bool
-	Tuning     Tuning
+	// Interrupted, if set, is called often, and stops the planning by returning an error.
+	Interrupted func() error
+	Tuning      Tuning
 }
 
 // Tuning overrides the planner's choices, so that tests can reach every plan with small tables.
@@ -98,6 +100,7 @@ func Lower(q *plan.Query, env Env, run RunShuffle) (_ *Lineage, err error) {
 	}()
 	ids := *q.IDs
 	estimates := newEstimator()
+	estimates.interrupted = env.Interrupted
 	root, err := optimize(q.Root, &ids, estimates, env.Tuning)
 	if err != nil {
 		return nil, err
@@ -107,5 +110,16 @@ func Lower(q *plan.Query, env Env, run RunShuffle) (_ *Lineage, err error) {
 	return &Lineage{Result: result.rdd, Limit: limit, Indeterminate: result.indeterminate, stages: l.stages}, nil
 }
 
-// abandoned unwinds the lowering at once when a stage fails, since planning the rest of a large query takes time.
+// abandoned unwinds the lowering at once when a stage fails or the query is cancelled, since planning the rest of a large query takes time.
 type abandoned struct{ err error }
+
+// watch is what every part of the planner has, to notice that the query has been cancelled.
+type watch struct{ interrupted func() error }
+
+func (w watch) check() {
+	if w.interrupted != nil {
+		if err := w.interrupted(); err != nil {
+			panic(abandoned{err})
+		}
+	}
+}

@@ -14,7 +14,8 @@ import (
 // input stays above any join that drops rows: in
 // "a JOIN b USING (k) WHERE CAST(a.s AS INT) > 0", a row of a that has no match
 // must raise nothing.
-func pushFilters(n plan.Node, terms []*expr.Expr) plan.Node {
+func (w watch) pushFilters(n plan.Node, terms []*expr.Expr) plan.Node {
+	w.check()
 	if slices.ContainsFunc(terms, func(term *expr.Expr) bool { return term.Op == expr.Constant }) {
 		return &plan.Values{Cols: n.Columns()} // TRUE is never a term
 	}
@@ -23,42 +24,42 @@ func pushFilters(n plan.Node, terms []*expr.Expr) plan.Node {
 		all := append(conjuncts(n.Cond), terms...)
 		first := slices.IndexFunc(all, (*expr.Expr).Volatile)
 		if first < 0 {
-			return pushFilters(n.Input, all)
+			return w.pushFilters(n.Input, all)
 		}
 		stay, safe := partition(all[first:], func(term *expr.Expr) bool { return term.Volatile() || term.CanFail() })
-		return filtered(pushFilters(n.Input, append(all[:first], safe...)), stay)
+		return filtered(w.pushFilters(n.Input, append(all[:first], safe...)), stay)
 	case *plan.Project:
-		return pushThroughProject(n, terms)
+		return w.pushThroughProject(n, terms)
 	case *plan.Join:
-		return pushThroughJoin(n, terms)
+		return w.pushThroughJoin(n, terms)
 	case *plan.Aggregate:
 		// Without keys there is a row even when no input passes.
 		results := setOf(n.Results...)
 		stay, down := partition(terms, func(term *expr.Expr) bool { return len(n.Keys) == 0 || results.readBy(term) || term.Rejects() })
 		return filtered(&plan.Aggregate{
-			Input: pushFilters(n.Input, down), Keys: n.Keys, Aggs: mapArguments(n.Aggs, simplify), Results: n.Results,
+			Input: w.pushFilters(n.Input, down), Keys: n.Keys, Aggs: mapArguments(n.Aggs, simplify), Results: n.Results,
 		}, stay)
 	case *plan.Sort:
-		return &plan.Sort{Input: pushFilters(n.Input, terms), Keys: n.Keys}
+		return &plan.Sort{Input: w.pushFilters(n.Input, terms), Keys: n.Keys}
 	case *plan.Window:
 		// Dropping whole partitions changes nothing for the others.
 		keys := setOf(n.PartitionBy...)
 		down, stay := partition(terms, func(term *expr.Expr) bool { return keys.covers(term) && !term.Rejects() })
 		pushed := *n
-		pushed.Input, pushed.Calls = pushFilters(n.Input, down), mapCalls(n.Calls, simplify)
+		pushed.Input, pushed.Calls = w.pushFilters(n.Input, down), mapCalls(n.Calls, simplify)
 		return filtered(&pushed, stay)
 	case *plan.Series, *plan.Unnest:
 		cols := outputs(inputs(n)[0])
 		down, stay := partition(terms, func(term *expr.Expr) bool { return cols.covers(term) && !term.Rejects() })
-		return filtered(generatorOver(pushFilters(inputs(n)[0], down), n, simplify), stay)
+		return filtered(generatorOver(w.pushFilters(inputs(n)[0], down), n, simplify), stay)
 	case *plan.Union:
 		return mapInputs(n, func(input plan.Node) plan.Node {
-			return pushFilters(input, conjuncts(substitute(condition(terms), n.Cols, refs(input.Columns()))))
+			return w.pushFilters(input, conjuncts(substitute(condition(terms), n.Cols, refs(input.Columns()))))
 		})
 	case *plan.Limit:
-		return filtered(pushLimitIntoProject(n, pushFilters(n.Input, nil)), terms)
+		return filtered(pushLimitIntoProject(n, w.pushFilters(n.Input, nil)), terms)
 	}
-	return filtered(mapInputs(n, func(input plan.Node) plan.Node { return pushFilters(input, nil) }), terms)
+	return filtered(mapInputs(n, func(input plan.Node) plan.Node { return w.pushFilters(input, nil) }), terms)
 }
 
 // pushLimitIntoProject avoids computing rows that LIMIT discards, and brings it down to its Sort.
@@ -69,7 +70,7 @@ func pushLimitIntoProject(limit *plan.Limit, input plan.Node) plan.Node {
 	return &plan.Limit{Input: input, Count: limit.Count, Offset: limit.Offset}
 }
 
-func pushThroughProject(n *plan.Project, terms []*expr.Expr) plan.Node {
+func (w watch) pushThroughProject(n *plan.Project, terms []*expr.Expr) plan.Node {
 	const mostNodes = 200 // nested projections could otherwise double a term at each level
 	exprs := mapSlice(n.Exprs, simplify)
 	inline := replacer(n.Cols, exprs)
@@ -83,7 +84,7 @@ func pushThroughProject(n *plan.Project, terms []*expr.Expr) plan.Node {
 			down = append(down, conjuncts(inlined)...)
 		}
 	}
-	return filtered(&plan.Project{Input: pushFilters(n.Input, down), Cols: n.Cols, Exprs: exprs}, stay)
+	return filtered(&plan.Project{Input: w.pushFilters(n.Input, down), Cols: n.Cols, Exprs: exprs}, stay)
 }
 
 func size(e *expr.Expr) int {
@@ -94,15 +95,15 @@ func size(e *expr.Expr) int {
 	return n
 }
 
-func pushThroughJoin(n *plan.Join, terms []*expr.Expr) plan.Node {
+func (w watch) pushThroughJoin(n *plan.Join, terms []*expr.Expr) plan.Node {
 	if n.Kind == plan.Mark {
 		if semi, rest, ok := markToSemi(n, terms); ok {
-			return pushFilters(semi, rest)
+			return w.pushFilters(semi, rest)
 		}
 	}
 	j := strengthenJoin(*n, terms)
 	if anti, ok := leftToAnti(&j, terms); ok {
-		return pushFilters(anti, terms)
+		return w.pushFilters(anti, terms)
 	}
 	left, right, cond := outputs(j.Left), outputs(j.Right), conjuncts(j.Cond)
 	if j.Kind == plan.Mark {
@@ -138,7 +139,7 @@ func pushThroughJoin(n *plan.Join, terms []*expr.Expr) plan.Node {
 	if j.Kind != plan.Full {
 		j.Left, j.Right = strengthenJoins(j.Left, terms), strengthenJoins(j.Right, cond)
 	}
-	j.Left, j.Right, j.Cond, j.Test = pushFilters(j.Left, toLeft), pushFilters(j.Right, toRight), condition(cond), simplify(j.Test)
+	j.Left, j.Right, j.Cond, j.Test = w.pushFilters(j.Left, toLeft), w.pushFilters(j.Right, toRight), condition(cond), simplify(j.Test)
 	return filtered(&j, terms)
 }
 

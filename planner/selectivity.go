@@ -16,6 +16,7 @@ const (
 
 // selectivity estimates the share of rows that pass a condition.
 func (e *estimator) selectivity(cond *expr.Expr) float64 {
+	e.check()
 	switch cond.Op {
 	case expr.And:
 		return e.selectivityOfAll(cond.Args)

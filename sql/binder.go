@@ -101,6 +101,9 @@ func (b *binder) checkDepth(where place, more int) {
 }
 
 func (b *binder) spend(where place, cost int) {
+	if b.err == nil && b.settings.Interrupted != nil {
+		b.err = b.settings.Interrupted()
+	}
 	if b.budget -= cost; b.budget < 0 {
 		b.fail(where, sqlerr.TooLong, "the statement is too large once its views, CTEs and repeated expressions are written out")
 	}

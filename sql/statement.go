@@ -46,6 +46,8 @@ type Settings struct {
 	LooseGrouping bool
 	// Variable, if set, returns the value of @@name, or of a function of the connection such as "database()".
 	Variable func(name string) (*expr.Expr, bool)
+	// Interrupted, if set, is called often, and stops the binding by returning an error.
+	Interrupted func() error
 }
 
 // Qualify returns the name by which a [Catalog] knows a table in a schema, which may be empty.

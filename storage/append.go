@@ -94,9 +94,10 @@ func (t *Table) checked(fresh []*Chunk) (_ *Table, err error) {
 // compacted returns a version in which the small chunks from first on are merged.
 func (t *Table) compacted(first int) *Table {
 	var runs []run
+	small := min(smallBytes, t.owner.catalog.options.Budget.ChunkBytes(vector.Lasting)/2)
 	for i := first; i < len(t.Chunks); i++ {
 		last := run{start: i, end: i + 1, rows: t.Chunks[i].Ref.Rows, bytes: held(t.Chunks[i]).bytes()}
-		for len(runs) > 0 && last.absorb(runs[len(runs)-1]) {
+		for len(runs) > 0 && last.absorb(runs[len(runs)-1], small) {
 			runs = runs[:len(runs)-1]
 		}
 		runs = append(runs, last)
@@ -123,13 +124,13 @@ type run struct {
 
 const smallBytes = 16 << 20
 
-func (r *run) small() bool { return r.rows < vector.ChunkRows/4 && r.bytes < smallBytes }
+func (r *run) isBelow(small int64) bool { return r.rows < vector.ChunkRows/4 && r.bytes < small }
 
 // absorb takes in the run before r, unless that is twice r's size or more. So
 // small chunks shrink geometrically toward a table's end, and both their number
 // and the times that a row is copied are logarithmic.
-func (r *run) absorb(before run) bool {
-	if !r.small() || !before.small() || before.rows >= 2*r.rows {
+func (r *run) absorb(before run, small int64) bool {
+	if !r.isBelow(small) || !before.isBelow(small) || before.rows >= 2*r.rows {
 		return false
 	}
 	r.start = before.start

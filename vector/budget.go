@@ -51,6 +51,12 @@ func (b *Budget) ForQueries() int64 { return b.limit - b.held[byTable].Load() }
 // TaskShare returns the working memory that one task should keep within. Tasks have a third of what tables leave.
 func (b *Budget) TaskShare() int64 { return b.ForQueries() / int64(3*b.tasks) }
 
+// ChunkBytes returns the most that a chunk should take. A table's has to be
+// small enough to work on later, when tables may have taken most of the memory.
+func (b *Budget) ChunkBytes(use Use) int64 {
+	return min(b.TaskShare()/[...]int64{Transient: 6, Lasting: 18}[use], 256<<20)
+}
+
 // Crowded reports whether rows that a query is keeping for later should go to
 // disk. A few bytes stay for longer, since they would free little.
 func (b *Budget) Crowded(bytes int64) bool {

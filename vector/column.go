@@ -144,8 +144,7 @@ func (b *ChunkBuilder) Len() int { return b.rows }
 
 // Full reports whether the chunk should be finished before another batch is appended.
 func (b *ChunkBuilder) Full() bool {
-	const mostBytes = 256 << 20
-	return b.rows > ChunkRows-BatchSize || b.rows > 0 && len(b.cols) > 0 && b.Bytes() > min(b.cols[0].arena.budget.TaskShare()/6, mostBytes)
+	return b.rows > ChunkRows-BatchSize || b.rows > 0 && len(b.cols) > 0 && b.Bytes() > b.cols[0].arena.budget.ChunkBytes(b.cols[0].use)
 }
 
 // Bytes returns about how much memory the rows so far take.

@@ -24,13 +24,16 @@ type contest struct {
 	allTables      int
 	spillFolder    string
 	failed         []string
+	speedUp        float64 // the geometric mean
 }
 
 func (c *contest) run(ctx context.Context, queries []tpch.Query) error {
 	// Every query warms up before any is timed, so that one profile can cover just the timed runs.
 	var sound []tpch.Query
 	for _, q := range queries {
-		if _, err := c.race(ctx, q, 1); c.passed(ctx, q, err) {
+		if c.cold {
+			sound = append(sound, q)
+		} else if _, err := c.race(ctx, q, 1); c.passed(ctx, q, err) {
 			sound = append(sound, q)
 		}
 	}
@@ -56,6 +59,9 @@ func (c *contest) run(ctx context.Context, queries []tpch.Query) error {
 		return fmt.Errorf("%d of %d queries failed: %s", len(c.failed), len(queries), strings.Join(c.failed, " "))
 	case c.only == "":
 		fmt.Fprintf(c.out, "All %d answers agree.\n", len(queries))
+		if c.chart != "" {
+			return addToChart(c.chart, bar{c.label, c.speedUp})
+		}
 	default:
 		if peak, err := peakMemory(); err == nil {
 			fmt.Fprintf(c.out, "Peak resident memory: %d MB\n", peak/1e6)
@@ -174,11 +180,11 @@ func (c *contest) printTimes(ctx context.Context, queries []tpch.Query) {
 		}
 	}
 	if c.only == "" {
-		totals[2] = totals[1] / totals[0]
+		totals[2], c.speedUp = totals[1]/totals[0], means[2]
 	}
 	c.printRow("Geometric mean", means)
 	c.printRow("Total", totals)
-	fmt.Fprintf(c.out, "\n%d queries, each the median of %d warm runs.\n%s\n", len(columns[0]), c.runs, suites[c.data.suite].notice)
+	fmt.Fprintf(c.out, "\n%d queries, each the median of %d runs.\n%s\n", len(columns[0]), c.runs, suites[c.data.suite].notice)
 }
 
 func (c *contest) printRow(name string, figures []float64) {

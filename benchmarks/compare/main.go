@@ -38,12 +38,14 @@ type options struct {
 	data                          dataset
 	numbers                       []int
 	seed                          uint64
+	chart, label                  string
 	script, only, profile         string
 	volleyMemory, duckDBMemory    string
 	runs, threads, executors      int
 	timeout                       time.Duration
 	parquet, noCache, narrow      bool
 	cpu, check, explain, generate bool
+	cold                          bool
 }
 
 func parseFlags(args []string) (*options, error) {
@@ -65,6 +67,9 @@ func parseFlags(args []string) (*options, error) {
 	flags.Uint64Var(&o.seed, "seed", 0, "seed of the query parameters; 0 is the validation set")
 	flags.StringVar(&o.script, "sql", "", "run the queries in this `file`, separated by semicolons, instead")
 	flags.IntVar(&o.runs, "runs", 5, "timed runs of each query, after one to warm up")
+	flags.BoolVar(&o.cold, "cold", false, "leave out the run that warms up")
+	flags.StringVar(&o.chart, "chart", "", "draw the geometric mean as a bar of the SVG in this `file`")
+	flags.StringVar(&o.label, "label", "", "the `text` beside that bar")
 	flags.BoolVar(&o.check, "check", false, "check the answers and time nothing")
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "limit on one run of a query")
 	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads of each engine")
@@ -106,6 +111,10 @@ func parseFlags(args []string) (*options, error) {
 		return nil, errors.New("--explain needs Volley")
 	case o.check && o.only != "":
 		return nil, errors.New("--check needs both engines")
+	case o.check && o.cold:
+		return nil, errors.New("--cold does not apply to --check")
+	case o.chart != "" && (o.label == "" || o.only != "" || o.check):
+		return nil, errors.New("--chart needs --label, and the times of both engines")
 	case o.script != "" && (o.numbers != nil || o.seed != 0):
 		return nil, errors.New("--queries and --seed do not apply to --sql")
 	}

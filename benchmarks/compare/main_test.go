@@ -24,6 +24,9 @@ func TestCommand(t *testing.T) {
 		{args: []string{"--generate"}, output: `^Data: .*sf0.01\n$`},
 		{args: []string{"--check"}, output: "All 22 answers agree"},
 		{args: []string{"--check", "--shuffle", "--sparse", "--seed=7", "--executors=3"}, output: "All 22 answers agree"},
+		{args: []string{"--check", "--text-keys"}, output: "All 22 answers agree"},
+		{args: []string{"--suite=large", "--cold", "--parquet", "--volley-memory=64MB"}, output: "All 5 answers agree"},
+		{args: []string{"--suite=wide", "--check", "--sf=0.003"}, output: `All \d+ answers agree`},
 		{args: []string{"--check", "--parquet", "--cache=off"}, output: "All 22 answers agree"},
 		{args: []string{"--queries=6,14"}, output: `loaded 2 of 8 (?s:.*)\nQ6( +[\d.]+){3}\nQ14( +[\d.]+){3}\nGeometric mean( +[\d.]+){3}\n`},
 		{args: []string{"--queries=6", "--only=duckdb"}, output: `\nQuery +DuckDB ms\nQ6 +[\d.]+\n`},
@@ -31,7 +34,7 @@ func TestCommand(t *testing.T) {
 		{args: []string{"--queries=6", "--check", "--explain"}, output: `\nQ6\n(?s:.*)lineitem`},
 		{args: []string{"--sql", script}, output: "#2 FAILED: the rows differ", err: "1 of 2 queries failed: #2"},
 		{args: []string{"--suite=tpcds", "--check"}, output: "All 99 answers agree"},
-		{args: []string{"--suite=h2o", "--check", "--sf=0.03", "--groups=10", "--nulls=5"}, output: "All 15 answers agree"},
+		{args: []string{"--suite=h2o", "--check", "--sf=0.03", "--groups=10", "--nulls=5", "--skew"}, output: "All 15 answers agree"},
 		{args: []string{"--suite=h2o", "--queries=16"}, err: "there is no query 16"},
 		{args: []string{"--suite=h2o", "--sparse"}, err: "apply only to tpch"},
 		{args: []string{"--queries=23"}, err: "there is no query 23"},
@@ -51,6 +54,22 @@ func TestCommand(t *testing.T) {
 	}
 	if info, err := os.Stat(profile); err != nil || info.Size() == 0 {
 		t.Errorf("no profile was written: %v", err)
+	}
+}
+
+func TestChartKeepsOneBarForEachLabel(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "chart.svg")
+	for _, b := range []bar{{`<a> & "b"`, 2}, {"c", 3}, {`<a> & "b"`, 4}} {
+		check(t, addToChart(path, b))
+	}
+	svg, err := os.ReadFile(path)
+	check(t, err)
+	if text := string(svg); strings.Count(text, "<g ") != 2 || strings.Contains(text, "<a>") || !regexp.MustCompile(`(?s)4\.0×.*3\.0×`).MatchString(text) {
+		t.Errorf("got\n%s", text)
+	}
+	check(t, os.WriteFile(path, []byte("<svg><g/></svg>"), 0o644))
+	if err := addToChart(path, bar{"c", 1}); err == nil {
+		t.Error("some other picture was overwritten")
 	}
 }
 

@@ -160,3 +160,13 @@ DELETE FROM ledger WHERE shop = 7; INSERT INTO ledger SELECT id, shop, person FR
 COPY events TO 'output.parquet' (OVERWRITE); SELECT 1
 -- copy csv
 COPY events TO 'output.csv' (OVERWRITE); SELECT 1
+-- many rows
+SELECT id, kind, price, email FROM events WHERE shop < 50
+-- date_diff
+SELECT sum(date_diff('hour', CAST(day AS DATETIME), moment)), sum(date_diff('month', day, DATE '2030-01-01')) FROM events
+-- text to date
+SELECT max(CAST(CAST(day AS VARCHAR) AS DATE)), max(CAST(CAST(moment AS VARCHAR) AS DATETIME)) FROM events
+-- histogram
+SELECT CAST(floor(ratio / 1000) AS INT), count(*) FROM events GROUP BY 1
+-- or join
+SELECT count(*) FROM (SELECT * FROM people WHERE age = 1) a JOIN (SELECT * FROM people WHERE age = 2) b ON a.friend = b.person OR a.person = b.friend

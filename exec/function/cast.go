@@ -191,8 +191,18 @@ func (c cast) fromText() Kernel {
 	case c.to.Lane() == vector.FloatLane:
 		return converting(c, func(s string) (float64, error) { return parseFloat(s, floatWidth(c.to)) })
 	case c.to.IsTemporal():
-		clock := clockOf(c.to)
-		return converting(c, clock.parse)
+		clock, layouts := clockOf(c.to), standardLayouts()
+		date, moment := layouts[vector.Date], layouts[vector.Datetime]
+		return converting(c, func(s string) (int64, error) {
+			usual := moment
+			if len(s) == len(date.template) {
+				usual = date
+			}
+			if wall, ok := usual.parse(s); ok {
+				return clock.join(clock.zone.instant(wall), 0)
+			}
+			return clock.parse(s)
+		})
 	}
 	limits := limitsOf(c.to)
 	if c.to.IsInteger() && !c.to.MayBeWide() {
@@ -239,20 +249,35 @@ func (c cast) fromFloat() (k Kernel, safe bool) {
 	default:
 		limits := limitsOf(c.to)
 		if c.to.IsInteger() && !c.to.MayBeWide() {
-			lo, end := limits.lo.Float64(), limits.hi.Add(one).Float64()
-			return converting(c, func(f float64) (int64, error) {
-				if f = math.Round(f); f >= lo && f < end {
-					return int64(f), nil
-				}
-				if !isFinite(f) {
-					return 0, errSyntax
-				}
-				return 0, errRange
-			}), false
+			return c.floatToInteger(limits), false
 		}
 		return converting(c, func(f float64) (vector.Int128, error) {
 			return floatToExact(f, floatWidth(c.from), int(c.to.Scale), limits)
 		}), false
+	}
+}
+
+func (c cast) floatToInteger(limits interval) Kernel {
+	lo, end := limits.lo.Float64(), limits.hi.Add(one).Float64()
+	checked := converting(c, func(f float64) (int64, error) {
+		if f = math.Round(f); f >= lo && f < end {
+			return int64(f), nil
+		}
+		if !isFinite(f) {
+			return 0, errSyntax
+		}
+		return 0, errRange
+	})
+	return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+		rounded, results := out.Floats(n), out.Ints(n)
+		kernel.Round(rounded, floats(args[0]), kernel.HalfAway)
+		if largest := kernel.Largest(rounded); math.IsNaN(largest) || largest >= min(-lo, end) {
+			return checked(out, args, n)
+		}
+		for i, f := range rounded[:len(results)] {
+			results[i] = int64(f)
+		}
+		return emit(out, vector.OfUnboundedInts(results), args[0].Valid), nil
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 var spanFunctions = []*Function{
@@ -22,7 +23,7 @@ var spanFunctions = []*Function{
 		Example: Example{"date_diff('year', '2023-12-31', '2024-01-01')", "1"},
 		takes:   []parameter{textParam, temporalParam, temporalParam},
 		refused: map[int]string{2: "date_diff takes a unit, a start and an end: write datediff(end, start) for a count of days"},
-		plan:    planSpan("date_diff", unitsBegun),
+		plan:    planDateDiff,
 	},
 	{
 		Name: "months_between", Usage: "end, start",
@@ -123,6 +124,46 @@ func planSpan(name string, count func(unit span, start, end reading) int64) plan
 	}
 }
 
+// planDateDiff numbers the units of a whole batch at once, where no time zone is involved.
+func planDateDiff(args []Arg) (*Overload, error) {
+	overload, err := planSpan("date_diff", unitsBegun)(args)
+	if err != nil {
+		return nil, err
+	}
+	t := overload.Params[1]
+	_, unit, _ := unitOf("date_diff", args[0])
+	step := ticksPerDay(t)
+	if unit.months == 0 && unit.micros < microsPerDay {
+		step = unit.micros * ticksPerMicro(t)
+	}
+	if t.IsZoned() || step == 0 || unit.micros > microsPerDay {
+		return overload, nil
+	}
+	overload.NewKernel = func() Kernel {
+		by, room := kernel.NewDivisor(step), new(vector.Buffer)
+		var tables [2]dayTable
+		return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+			numbers := [2][]int64{room.Ints(n), out.Ints(n)}
+			for i := range numbers {
+				if by.Floor(numbers[i], ints(args[1+i])); unit.months > 0 {
+					tables[i].of = unit.holding
+					tables[i].apply(numbers[i], numbers[i])
+				}
+			}
+			kernel.Sub(numbers[1], numbers[1], numbers[0])
+			return emit(out, vector.OfUnboundedInts(numbers[1]), allValid(out, args, n)), nil
+		}
+	}
+	return overload, nil
+}
+
+// holding returns the number of the run of some months that a day is in.
+func (s span) holding(days int64) int64 {
+	months, _ := reading{days: days}.month()
+	count, _ := floorDiv(months, s.months)
+	return count
+}
+
 // commonOfEnds returns the type for both ends of a span. A NULL, which has been taken for a DATE, suits a TIME too.
 func commonOfEnds(a, b Arg) (vector.Type, error) {
 	switch {
@@ -156,8 +197,7 @@ func unitsBegun(unit span, start, end reading) int64 {
 	number := func(r reading) (count int64) {
 		switch {
 		case unit.months > 0:
-			months, _ := r.month()
-			count, _ = floorDiv(months, unit.months)
+			count = unit.holding(r.days)
 		case unit.micros >= microsPerDay:
 			count = r.days
 		default: // the start's offset serves both, so that an hour shown twice counts twice

@@ -96,3 +96,15 @@ WITH RECURSIVE walk (at_row, steps) AS (SELECT CAST(0 AS BIGINT), 0 UNION ALL SE
 WITH RECURSIVE n (depth, k) AS (SELECT 0, CAST(0 AS BIGINT) UNION ALL SELECT depth + 1, j FROM n JOIN range(5000) AS r(j) ON j = 0 OR depth % 40 = 39 WHERE depth < 100 AND k = 0) SELECT count(*), sum(depth * k), max(depth) FROM n
 ----
 10099|1499700000|100
+
+SELECT sum(date_diff('hour', d, m) * i), sum(date_diff('quarter', m, d) * i), sum(date_diff('day', d, m) * i), sum(date_diff('year', d, DATE '1971-01-01') * i), sum(date_diff('minute', d, DATE '1971-01-01')) FROM t
+----
+-10679385894015|4876202026|-445189977600|-686334490|-31860000000
+
+SELECT count(*) FILTER (WHERE CAST(CAST(m AS VARCHAR) AS DATETIME) = m AND CAST(CAST(d AS VARCHAR) AS DATE) = d), sum(CAST(floor(x / 7) AS INT)), sum(CAST(-i / 3 AS BIGINT)) FROM t
+----
+30000|2121284|-149995000
+
+SELECT count(*), sum(a.i - 2 * b.i) FROM (SELECT * FROM t WHERE i < 3000) a JOIN (SELECT * FROM t WHERE i % 9 = 0) b ON (a.x = b.x OR a.g = b.g AND a.i < 2000 OR a.i = b.i) AND a.d < b.d + 900
+----
+12467|-364225493

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -14,8 +15,8 @@ import (
 var sparkScript string
 
 // startSpark starts one JVM for all the queries.
-func startSpark(python, folder string, cores int) (*engine, error) {
-	command := exec.Command(python, "-c", sparkScript, folder, strconv.Itoa(cores))
+func (c *contest) startSpark(ctx context.Context) (engine, error) {
+	command := exec.CommandContext(ctx, c.python, "-c", sparkScript, c.folder, strconv.Itoa(c.cores))
 	command.Env, command.Stderr = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1"), os.Stderr
 	in, err := command.StdinPipe()
 	if err != nil {
@@ -26,17 +27,11 @@ func startSpark(python, folder string, cores int) (*engine, error) {
 		return nil, err
 	}
 	out := bufio.NewReader(pipe)
-	return &engine{
-		name: "Spark",
-		run: func(query string) (rows int, err error) {
-			if err = json.NewEncoder(in).Encode(query); err == nil {
-				_, err = fmt.Fscanln(out, &rows)
-			}
-			return rows, err
-		},
-		close: func() error {
-			in.Close()
-			return command.Wait()
-		},
+	c.closers = append(c.closers, command.Wait, in.Close)
+	return func(query string) (rows int, err error) {
+		if err = json.NewEncoder(in).Encode(query); err == nil {
+			_, err = fmt.Fscanln(out, &rows)
+		}
+		return rows, err
 	}, command.Start()
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/volleysql/volley/sqlerr"
@@ -60,6 +61,12 @@ func TestQueriesCompleteBeyondMemory(t *testing.T) {
 			fmt.Sprint(half, "|500|", n),
 		},
 		{
+			"windows in many orders", `SELECT sum(a), sum(b), sum(c), sum(d), sum(e), sum(f) FROM (
+				SELECT rank() OVER (ORDER BY n DESC) a, rank() OVER (ORDER BY label) b, rank() OVER (ORDER BY scattered DESC) c,
+				rank() OVER (ORDER BY label DESC) d, row_number() OVER (ORDER BY n % 77) e, row_number() OVER (ORDER BY n % 99) f FROM wide WHERE n < 100000) w`,
+			strings.Repeat("|5000050000", 6)[1:],
+		},
+		{
 			"windows of a common key", `SELECT sum(tile), sum(share), sum(near), count(far), sum(CAST(substr(greatest, 1, 7) AS INT) - 1000000), min(last) FROM (
 				SELECT ntile(10) OVER w AS tile, cume_dist() OVER w = 1 AS share, count(*) OVER (w RANGE BETWEEN 10 PRECEDING AND CURRENT ROW) AS near,
 				lag(label, 100000) OVER w AS far, max(label) OVER (w ROWS 50000 PRECEDING) AS greatest,
@@ -103,6 +110,16 @@ func TestUpdatesBeyondMemory(t *testing.T) {
 	}
 	db.expectError("UPDATE kept SET label = CASE WHEN n < 299999 THEN label || '!' END", sqlerr.NullNotAllowed)
 	db.expect(matching+"k.n = w.scattered", fmt.Sprint(n))
+}
+
+func TestComputedTextCountsAgainstTheLimit(t *testing.T) {
+	db := open(t, Config{MemoryLimit: 32 << 20})
+	db.addNumbers("t", 1, 2000)
+	idle := db.engine.budget.Used()
+	db.expectError("SELECT sum(length(repeat('x', 100000 + n))) FROM t", sqlerr.OutOfMemory, "memory_limit")
+	db.expectMemory(idle, "the refusal")
+	db.expect("SELECT sum(length(repeat('x', 1000 + n))) FROM t", fmt.Sprint(2000*1000+2000*1999/2))
+	db.expectMemory(idle, "the query")
 }
 
 func expectNoSpillFiles(t *testing.T, dir string) {

@@ -3,6 +3,7 @@ package planner_test
 import (
 	"database/sql"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -50,6 +51,12 @@ var largeQueries = []struct {
 	}, ten},
 	{"aggregates", 5000, func(n int) string { return "SELECT " + each(n, ", ", "sum(v + #)") + " FROM t GROUP BY k % 10" }, ten},
 	{"in_list", 100_000, func(n int) string { return "SELECT v FROM t WHERE k IN (" + each(n, ", ", "#") + ")" }, ten},
+	{"values", 100_000, func(n int) string {
+		return "SELECT v FROM t JOIN (VALUES " + each(n, ", ", "(#, 'row #')") + ") AS given(k, label) USING (k)"
+	}, ten},
+	{"table_columns", 10_000, func(n int) string {
+		return "CREATE OR REPLACE TABLE w AS SELECT " + each(n, ", ", "v + # AS c#") + " FROM t; SELECT * FROM w"
+	}, ten},
 	{"or_chain", 5000, func(n int) string { return "SELECT v FROM t WHERE " + each(n, " OR ", "(k = # AND v < @)") }, ten},
 	{"or_across_join", 5000, func(n int) string {
 		return "SELECT a.v FROM t a, t b WHERE " + each(n, " OR ", "(a.k = b.k AND a.v = # AND b.v < @)")
@@ -70,6 +77,22 @@ func TestLargeQueries(t *testing.T) {
 		if got := len(ask(t, db, c.query(n)).Rows); got != c.rows(n) {
 			t.Errorf("%s: got %d rows, want %d", c.name, got, c.rows(n))
 		}
+	}
+}
+
+func BenchmarkLargeFolders(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			b.Chdir(b.TempDir())
+			for i := range n {
+				if err := os.WriteFile(fmt.Sprint(i, ".csv"), fmt.Append(nil, "k\n", i), 0o600); err != nil {
+					b.Fatal(err)
+				}
+			}
+			for b.Loop() {
+				ask(b, open(b), "SELECT sum(k) FROM '*.csv'")
+			}
+		})
 	}
 }
 

@@ -15,6 +15,8 @@ type Arena struct {
 	buffers  []*Buffer
 	cleanups []func()
 	used     atomic.Int64
+	// charged is the part of used that is on the Go heap.
+	charged atomic.Int64
 }
 
 // NewArena returns an empty arena that draws on budget.
@@ -29,6 +31,7 @@ func (a *Arena) Used() int64 { return a.used.Load() }
 // Buffer returns scratch space for one vector of a batch, valid until Close.
 func (a *Arena) Buffer() *Buffer {
 	buf, _ := bufferPool.Get().(*Buffer)
+	buf.arena = a
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.buffers = append(a.buffers, buf)
@@ -61,6 +64,9 @@ func (a *Arena) Close() {
 	}
 	a.blocks, a.buffers = nil, nil
 	a.used.Store(0)
+	if charged := a.charged.Swap(0); charged > 0 {
+		a.budget.used.Add(-charged)
+	}
 }
 
 // Plain lists the element types that may live outside the Go heap: they hold no pointers.

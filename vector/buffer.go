@@ -18,17 +18,44 @@ type Buffer struct {
 	Bytes []byte
 	// Vector is room for the header of the result.
 	Vector Vector
+
+	arena   *Arena
+	charged int
+}
+
+// keptBytes is the most text that a buffer holds outside any budget, and keeps for its next user.
+const keptBytes = 256 << 10
+
+// Charge counts room for so many bytes of text, which is on the Go heap, against the arena's budget.
+func (b *Buffer) Charge(bytes int) error {
+	if bytes <= max(b.charged, keptBytes) {
+		return nil
+	}
+	return b.charge(bytes)
+}
+
+func (b *Buffer) charge(bytes int) error {
+	if b.arena == nil || b.arena.budget == nil {
+		return nil
+	}
+	more := int64(bytes - b.charged)
+	if err := b.arena.budget.reserve(more); err != nil {
+		return err
+	}
+	b.charged = bytes
+	b.arena.charged.Add(more)
+	b.arena.used.Add(more)
+	return nil
 }
 
 var bufferPool = sync.Pool{New: func() any { return new(Buffer) }}
 
 func (b *Buffer) recycle() {
-	const keepBytes = 256 << 10
-	if cap(b.Bytes) > keepBytes {
+	if cap(b.Bytes) > keptBytes {
 		b.Bytes = nil
 	}
 	clear(b.strings)
-	b.Vector, b.Bytes = Vector{}, b.Bytes[:0]
+	b.Vector, b.Bytes, b.arena, b.charged = Vector{}, b.Bytes[:0], nil, 0
 	bufferPool.Put(b)
 }
 

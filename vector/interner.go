@@ -63,14 +63,14 @@ func (t *Interner) Intern(ids []int64, v *Vector) error {
 		heads[i] = headOf(s)
 		hashes[i] = hashOfHead(heads[i])
 	}
-	if len(t.text) > cachedText {
+	if len(t.text) > cachedText && v.Len > 0 {
 		kernel.Prefetch(t.directory.Slots, hashes, t.directory.Shift)
 		t.touch(hashes, len(strings[0]) > longestInHead)
 	}
 	slots, shift := t.directory.Slots, t.directory.Shift&63
 	for i, hash := range hashes {
 		// A short string in its first slot, which is the usual case, costs no call.
-		if id := EntryID(slots[hash>>shift]); int(id) < len(t.heads) && len(strings[i]) <= longestInHead && t.heads[id] == heads[i] {
+		if id := EntryID(slots[hash>>shift]); id < uint32(len(t.heads)) && len(strings[i]) <= longestInHead && t.heads[id] == heads[i] {
 			ids[i] = int64(id)
 			continue
 		}

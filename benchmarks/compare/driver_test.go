@@ -65,6 +65,27 @@ func BenchmarkMillionRows(b *testing.B) {
 	})
 }
 
+// BenchmarkFirstRow times a new database from the text of a query on lineitem's file, at the scale of -sf, to its first row.
+func BenchmarkFirstRow(b *testing.B) {
+	o, err := parseFlags([]string{fmt.Sprint("--sf=", *testScale)})
+	if err == nil {
+		err = o.data.ensure(b.Context())
+	}
+	for err == nil && b.Loop() {
+		db := sql.OpenDB(volley.NewConnector(volley.Config{}))
+		var rows *sql.Rows
+		if rows, err = db.Query("SELECT * FROM " + o.data.file("lineitem")); err == nil {
+			rows.Next()
+			b.StopTimer()
+			err = errors.Join(rows.Err(), rows.Close(), db.Close())
+			b.StartTimer()
+		}
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
 // BenchmarkAppender adds a million rows to an empty table.
 func BenchmarkAppender(b *testing.B) {
 	start, text := time.Unix(1_700_000_000, 0), strings.Repeat("the quick brown fox ", 10)

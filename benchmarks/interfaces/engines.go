@@ -48,14 +48,14 @@ func (c *contest) start(ctx context.Context) (err error) {
 		return err
 	}
 	starts := map[string]func(context.Context) (engine, error){
-		"driver": func(ctx context.Context) (engine, error) { return through(ctx, c.db), nil },
-		"shell":  c.startShell, "mysql": c.startMySQL, "flight": c.startFlight, "processes": c.startProcesses, "spark": c.startSpark,
+		"shell": c.startShell, "mysql": c.startMySQL, "flight": c.startFlight, "processes": c.startProcesses, "spark": c.startSpark,
 		"one-thread": func(ctx context.Context) (engine, error) {
 			_, db, err := c.open(ctx, volley.Config{Threads: 1})
 			return through(ctx, db), err
 		},
 	}
-	for _, name := range c.via {
+	c.engines = []engine{through(ctx, c.db)}
+	for _, name := range c.via[1:] {
 		if starts[name] == nil {
 			return fmt.Errorf("--via does not take %q", name)
 		}

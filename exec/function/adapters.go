@@ -129,6 +129,9 @@ func eachText(out *vector.Buffer, args []*vector.Vector, n int, row func(dst []b
 		switch grown, err := row(text, i); {
 		case err == nil: // if append moved the bytes, earlier rows keep the old array alive
 			results[i], text = vector.View(grown[len(text):]), grown
+			if err := out.Charge(cap(text)); err != nil {
+				return nil, err
+			}
 		case !errors.Is(err, errNull):
 			return nil, err
 		default:

@@ -63,7 +63,7 @@ var mathFunctions = []*Function{
 			if base <= 0 || base == 1 {
 				return 0, sqlerr.New(sqlerr.OutOfRange, "a logarithm cannot have base %v", base)
 			}
-			return exactIfWhole(math.Log(x)/math.Log(base), base, x), checkLogarithm(x)
+			return exactIfWhole(kernel.LogOf(x)/kernel.LogOf(base), base, x), checkLogarithm(x)
 		})),
 	},
 	{

@@ -104,7 +104,7 @@ func joinColumns(out *vector.Buffer, args []*vector.Vector, n int) []string {
 		starts[i] = int32(total)
 		total += int(size)
 	}
-	if total > mostBytes {
+	if total > mostBytes || out.Charge(total) != nil {
 		return nil
 	}
 	out.Bytes = slices.Grow(out.Bytes[:0], total)[:total]

@@ -66,7 +66,8 @@ func (s *intSum) add(rows *placement, values *vector.Vector) (err error) {
 }
 
 func (s *intSum) addWide(ids []uint32, values *vector.Vector) error {
-	sums, fits := s.wide, true
+	var fits bool
+	sums := s.wide
 	for i, value := range s.scratch.ReadWide(values)[:len(ids)] {
 		if sums[ids[i]], fits = sums[ids[i]].AddChecked(value); !fits {
 			return s.overflow()

@@ -98,9 +98,8 @@ func (r *runs) write(builder *vector.ChunkBuilder, sliceRows int) error {
 }
 
 func (r *runs) startMerging(s *Sorter) (err error) {
-	s.held.Free()
-	vector.Free(s.arena, s.order)
-	s.order, r.left = nil, s.Limit
+	s.free()
+	r.left = s.Limit
 	keys := append(slices.Clip(s.Keys), Key{Column: len(s.Types)})
 	r.merger = NewSorter(r.arena, Spec{Types: s.numberedTypes(), Keys: keys, Limit: NoLimit}, s.share, s.pause)
 	r.waiting, err = Sort(r.arena, r.heads.Vectors(), r.heads.Len(), keys, r.heads.Len(), s.pause)

@@ -101,11 +101,25 @@ func (s *Sorter) Finish() error {
 }
 
 // Next returns the next rows in order, or nil after the last. The batch lasts until the next call.
-func (s *Sorter) Next() (*vector.Batch, error) {
+func (s *Sorter) Next() (batch *vector.Batch, err error) {
 	if s.runs != nil {
-		return s.runs.next()
+		batch, err = s.runs.next()
+	} else {
+		batch, err = s.nextHeld()
 	}
-	return s.nextHeld()
+	if batch == nil { // further operators of the task may need the memory
+		s.Reset()
+		s.free()
+	}
+	return batch, err
+}
+
+func (s *Sorter) free() {
+	if s.held.Free(); s.spare != nil {
+		s.spare.Free()
+	}
+	vector.Free(s.arena, s.order)
+	s.order = nil
 }
 
 func (s *Sorter) sortHeld() (err error) {

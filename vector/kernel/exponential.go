@@ -8,7 +8,7 @@ import (
 
 // These logarithms and powers look up the leading bits of their argument in a table, and
 // sum a short series for the rest (Tang's method). That is faster than package math, and
-// as close: within a unit of the last place.
+// as close: within a unit of the last place, or a few for a large power.
 const (
 	tableBits = 7
 	tableSize = 1 << tableBits
@@ -112,12 +112,23 @@ func Log(dst, x []float64) {
 	done := logTwin(dst, x, nil, &t.inverses[0])
 	for i, value := range x {
 		if !isOrdinary(value) {
-			dst[i] = math.Log(value)
+			dst[i] = LogOf(value)
 		} else if i >= done {
 			high, low := t.logParts(value)
 			dst[i] = high + low
 		}
 	}
+}
+
+// lift is a power of two that takes any subnormal number to an ordinary one.
+const lift = 54
+
+// LogOf is math.Log, but right for subnormal numbers, which that misreads on amd64.
+func LogOf(x float64) float64 {
+	if x > 0 && x < 0x1p-1022 {
+		return math.Log(x*(1<<lift)) - lift*math.Ln2
+	}
+	return math.Log(x)
 }
 
 // Exp sets dst to e^x.
@@ -126,7 +137,8 @@ func Exp(dst, x []float64) {
 	done := expTwin(dst, x, nil, &t.inverses[0])
 	for i, value := range x {
 		if inRange := math.Abs(value) <= largestExponent; !inRange {
-			dst[i] = math.Exp(value)
+			root := math.Exp(value / 2) // on amd64, math.Exp overflows early
+			dst[i] = root * root
 		} else if i >= done {
 			dst[i] = t.expOfParts(value, 0)
 		}
@@ -154,7 +166,20 @@ func Pow(dst, x, y []float64) {
 		case y[i] == 2:
 			dst[i] = value * value
 		default:
-			dst[i] = math.Pow(value, y[i])
+			dst[i] = t.unusualPower(value, y[i])
 		}
 	}
+}
+
+// unusualPower leaves to package math what that does well. Its error grows with y, since it squares repeatedly.
+func (t *exponentials) unusualPower(x, y float64) float64 {
+	const manySquarings = 64 // beyond which only a power of two gives an exact result
+	size, rough := math.Abs(x), math.Pow(x, y)
+	switch fraction, _ := math.Frexp(size); {
+	case !isOrdinary(size) && x > 0 && x < 1 && math.Abs(y) < 1:
+		return t.unusualPower(x*(1<<lift), y) * t.power(1<<lift, -y)
+	case (math.Abs(y) > manySquarings || y != math.Trunc(y)) && fraction != 0.5 && isOrdinary(size) && math.Abs(rough) > 1e-300 && math.Abs(rough) < 1e300:
+		return math.Copysign(t.power(size, y), rough)
+	}
+	return rough
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // converter turns a batch's cells into a vector, which lasts until its next call.
@@ -18,6 +19,7 @@ type converter struct {
 	// valid is nil until a row is NULL.
 	valid vector.Bitmap
 	rows  int
+	read  kernel.Numbers
 }
 
 func newConverter(d *dialect, arena *vector.Arena) *converter {
@@ -124,27 +126,13 @@ func (c *converter) strings(t vector.Type, data []byte, cells []span) (vector.Ve
 	return vector.OfStrings(out), -1
 }
 
-// quickNumber reads a plain number of up to 18 digits. scale is -1 for anything else.
-func quickNumber(data []byte, cell span, point byte) (value uint64, negative bool, scale int) {
-	if cell.end-cell.start > 1 && data[cell.start] == '-' {
-		cell.start, negative = cell.start+1, true
-	}
-	if size := cell.end - cell.start; size-1 < 8 {
-		value, scale = shortNumber(load(data, int(cell.start)), size, point)
-		return eightDigits(value), negative, scale
-	}
-	value, scale = plainNumber(data[cell.start:cell.end], point)
-	return value, negative, scale
-}
-
 func (c *converter) floats(column *target, data []byte, cells []span) (vector.Vector, int) {
 	out := c.buffer.Floats(len(cells))
+	readNumbers(&c.read, data, cells, column.Decimal)
 	for i, cell := range cells {
 		// Both sides of the division are exact, so it rounds as a full conversion does.
-		if value, negative, scale := quickNumber(data, cell, column.Decimal); uint(scale) < uint(len(powersOfTen)) && value < 1<<53 {
-			if out[i] = float64(int64(value)) / powersOfTen[scale]; negative {
-				out[i] = -out[i]
-			}
+		if value, scale := c.read.Values[i], uint64(c.read.Scales[i]); scale < uint64(len(powersOfTen)) && uint64(value+1<<53) < 1<<54 {
+			out[i] = float64(value) / powersOfTen[scale]
 			continue
 		}
 		text, ok := c.trimmed(data, cell, i)
@@ -190,10 +178,16 @@ func exactValue(text []byte, column *target) (vector.Int128, bool) {
 // integers converts to every type that is kept in an int64.
 func (c *converter) integers(column *target, data []byte, cells []span) (vector.Vector, int) {
 	out := c.buffer.Ints(len(cells))
+	if column.Type.Kind == vector.BigInt {
+		readNumbers(&c.read, data, cells, '.')
+		copy(out, c.read.Values[:])
+	}
 	for i := 0; i < len(cells); i++ {
 		switch column.Type.Kind {
 		case vector.BigInt:
-			i += quickIntegers(out[i:], data, cells[i:])
+			for i < len(cells) && c.read.Scales[i] == 0 {
+				i++
+			}
 		case vector.Date:
 			i += c.quickDates(out[i:], data, cells[i:])
 		}
@@ -209,20 +203,6 @@ func (c *converter) integers(column *target, data []byte, cells []span) (vector.
 		}
 	}
 	return vector.OfUnboundedInts(out), -1
-}
-
-// quickIntegers converts cells for as long as they are plain, and returns how many that was.
-func quickIntegers(out []int64, data []byte, cells []span) int {
-	for i, cell := range cells {
-		value, negative, scale := quickNumber(data, cell, '.')
-		if scale != 0 {
-			return i
-		}
-		if out[i] = int64(value); negative {
-			out[i] = -out[i]
-		}
-	}
-	return len(cells)
 }
 
 func (c *converter) quickDates(out []int64, data []byte, cells []span) int {

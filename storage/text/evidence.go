@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // seen is a set of facts about the values of a column.
@@ -102,6 +103,7 @@ type observer struct {
 	room []byte
 	// nodes counts the members and elements that shapes have been given.
 	nodes int
+	read  *kernel.Numbers
 }
 
 func (o *observer) observe(e *evidence, data []byte, cells []span) {
@@ -112,7 +114,7 @@ func (o *observer) observe(e *evidence, data []byte, cells []span) {
 				cells = cells[1:]
 			}
 		case e.saw&sawNumber != 0:
-			cells = e.observeNumbers(data, cells)
+			cells = o.observeNumbers(e, data, cells)
 		case e.saw&sawDate != 0:
 			cells = o.skipDates(data, cells)
 		}
@@ -123,39 +125,36 @@ func (o *observer) observe(e *evidence, data []byte, cells []span) {
 	}
 }
 
-// observeNumbers takes cells for as long as they are plain numbers, and returns the rest.
-func (e *evidence) observeNumbers(data []byte, cells []span) []span {
-	// A fraction is quick only once the other separator has been ruled out.
-	n, point, fractions := &e.point, byte('.'), e.comma.broken
+// observeNumbers takes cells for as long as the column may hold numbers with the same separator, and returns the rest.
+func (o *observer) observeNumbers(e *evidence, data []byte, cells []span) []span {
+	n, other, point := &e.point, &e.comma, byte('.')
 	if e.point.broken {
-		n, point, fractions = &e.comma, ',', true
+		n, other, point = &e.comma, &e.point, ','
 	}
-	i, mostWhole, mostScale := 0, 0, 0
-	for ; i < len(cells); i++ {
-		start, end := cells[i].start, cells[i].end
-		if start == end {
-			continue
-		}
-		if data[start] == '-' && end-start > 1 {
-			start++
-		}
-		scale := -1
-		if size := end - start; size <= 8 {
-			_, scale = shortNumber(load(data, int(start)), size, point)
-		} else if size <= exactDigits {
-			_, scale = plainNumber(data[start:end], point)
-		}
-		if scale < 0 || scale > 0 && !fractions {
-			break
-		}
-		if whole := int(end-start) - scale - min(scale, 1); whole > mostWhole && data[start] != '0' {
-			mostWhole = whole
-		}
-		mostScale = max(mostScale, scale)
+	if o.read == nil {
+		o.read = new(kernel.Numbers)
 	}
-	e.comma.whole, e.point.whole = max(e.comma.whole, mostWhole), max(e.point.whole, mostWhole)
-	n.merge(numbers{fraction: mostScale > 0, scale: mostScale, written: mostScale})
-	return cells[i:]
+	readNumbers(o.read, data, cells, point)
+	// A fraction is quick only once the other separator has been ruled out.
+	isQuick := func(whole, scale int64) bool {
+		return scale >= 0 && whole+scale <= exactDigits && (scale == 0 || other.broken)
+	}
+	leastScale, mostScale := kernel.MinMax(o.read.Scales[:len(cells)])
+	_, mostWhole := kernel.MinMax(o.read.Wholes[:len(cells)])
+	taken := len(cells)
+	if leastScale < 0 || !isQuick(mostWhole, mostScale) {
+		wasBroken := n.broken
+		for taken, mostWhole, mostScale = 0, 0, 0; taken < len(cells) && e.saw&sawText == 0 && n.broken == wasBroken; taken++ {
+			if whole, scale := o.read.Wholes[taken], o.read.Scales[taken]; isQuick(whole, scale) {
+				mostWhole, mostScale = max(mostWhole, whole), max(mostScale, scale)
+			} else {
+				o.observeCell(e, data, cells[taken])
+			}
+		}
+	}
+	other.whole = max(other.whole, int(mostWhole))
+	n.merge(numbers{fraction: mostScale > 0, whole: int(mostWhole), scale: int(mostScale), written: int(mostScale)})
+	return cells[taken:]
 }
 
 // skipDates passes over ISO dates of which there is nothing new to note.

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // bareName is the one column of a file whose rows are not objects.
@@ -32,6 +33,7 @@ type jsonSplitter struct {
 	bad    int
 	// varied is set once the rows are known not to be uniform, and begun after the first of them.
 	varied, begun bool
+	uniform       *columnwise // nil until it is tried
 }
 
 type jsonKey struct {
@@ -64,14 +66,21 @@ func (l *lead) set(text []byte) {
 func (s *jsonSplitter) load(data []byte, final bool) error {
 	s.data, s.size, s.final, s.at = data[:len(data)+padding], len(data), final, 0
 	s.varied = s.varied || s.wanted != nil || bytes.Contains(data, []byte(`\`+keyEnd))
+	if s.uniform != nil {
+		s.uniform.loaded = false
+	}
 	return nil
 }
 
 func (s *jsonSplitter) next(limit int) (rows, end int, err error) {
-	for _, key := range s.keys {
-		clear(key.spans)
+	s.rows = 0
+	if err := s.takeUniform(limit); err != nil {
+		return 0, 0, err
 	}
-	for s.rows = 0; s.rows < batchRows; {
+	for _, key := range s.keys {
+		clear(key.spans[min(s.rows, len(key.spans)):])
+	}
+	for s.rows < batchRows {
 		if s.at = skipSpace(s.data, s.at); s.at >= limit {
 			break
 		}
@@ -173,7 +182,7 @@ func (s *jsonSplitter) object(i int) (_ int, err error) {
 				end = skipString(data, i)
 			}
 		case isDigit(c):
-			others := notDigits(load(data, i) ^ '0'*eachByte)
+			others := kernel.NotDigits(load(data, i) ^ '0'*eachByte)
 			end = i + bits.TrailingZeros64(others)/8
 			zeroLeads := c == '0' && end > i+1
 			if data[end] == '.' && others != 0 && isDigit(data[end+1]) {

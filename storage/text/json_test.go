@@ -1,8 +1,14 @@
 package text
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,6 +79,35 @@ func TestShapes(t *testing.T) {
 		withSeams(5, 9, func() {
 			if got, err := readText(t, "f.json", strings.ReplaceAll(contents, "} {", "}\n{"), nil); err != nil || got.schema[0].Type != want {
 				t.Errorf("%s: got %#v, %v", contents, got, err)
+			}
+		})
+	}
+}
+
+func TestAnyChangeToUniformRowsIsNoticed(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var clean []byte
+	for r := range 60 {
+		clean = fmt.Appendf(clean, `{"n": %d, "a rather long key, of over three words": "s%d:", "x": %s}`+"\r\n", r*r-9, r, []string{"0.5", "null", "-1e3"}[r%3])
+	}
+	for round := range 1500 {
+		const bytesToTry = "\"\\,:{}[]0.-e \t\n\x01x"
+		at := len(clean)/2 + random.IntN(200)
+		text := slices.Concat(clean[:at], []byte{bytesToTry[random.IntN(len(bytesToTry))]}[:min(round%3, 1)], clean[at+1-round%3/2:])
+		var together, apart string
+		withSeams(1000, 1<<20, func() { together = outcome(t, "f.json", string(text), nil) })
+		withSeams(1, 1<<20, func() { apart = outcome(t, "f.json", string(text), nil) })
+		// An error quotes only as much as the window holds.
+		if quoting := regexp.MustCompile(`(at|with) ".*`); quoting.ReplaceAllString(together, "") != quoting.ReplaceAllString(apart, "") {
+			t.Fatalf("with %q, a large window gives\n%s\nand a small one\n%s", text[at-20:at+20], together, apart)
+		}
+		var wrong error
+		for values := json.NewDecoder(bytes.NewReader(text)); wrong == nil; {
+			wrong = values.Decode(new(map[string]json.RawMessage))
+		}
+		withSeams(1000, 1<<20, func() {
+			if _, err := readText(t, "f.json", string(text), nil); (err == nil) != errors.Is(wrong, io.EOF) {
+				t.Fatalf("with %q, got %v, where encoding/json gives %v", text[at-20:at+20], err, wrong)
 			}
 		})
 	}

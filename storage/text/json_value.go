@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // maxDepth is how deep JSON values may lie within a column.
@@ -118,7 +120,7 @@ func skipString(data []byte, i int) int {
 
 func skipDigits(data []byte, i int) int {
 	for {
-		n := bits.TrailingZeros64(notDigits(load(data, i)^'0'*eachByte)) / 8
+		n := bits.TrailingZeros64(kernel.NotDigits(load(data, i)^'0'*eachByte)) / 8
 		if i += n; n < 8 {
 			return i
 		}

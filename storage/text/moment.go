@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // dateOrder says how 03/04/2024 is read.
@@ -45,7 +46,7 @@ func civilDays(year, month, day uint32) (int64, bool) {
 func isoFields(text *[10]byte) (year, month, day uint32) {
 	const pattern, dashes = 0x2d30302d30303030, 0xff0000ff00000000 // "0000-00-"
 	head, tail := binary.LittleEndian.Uint64(text[:])^pattern, uint64(binary.LittleEndian.Uint16(text[8:]))^0x3030
-	if notDigits(head)|notDigits(tail)|head&dashes != 0 {
+	if kernel.NotDigits(head)|kernel.NotDigits(tail)|head&dashes != 0 {
 		return 0, 0, 0
 	}
 	pairs := head*10 + head>>8

@@ -3,11 +3,11 @@ package text
 import (
 	"bytes"
 	"math"
-	"math/bits"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 // exactDigits is how many digits any decimal keeps through a float64.
@@ -15,53 +15,9 @@ const exactDigits = 15
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
-// notDigits flags the bytes of a word that are above 9. After a byte past ASCII it may flag one too many.
-func notDigits(word uint64) uint64 { return (word + 0x76*eachByte | word) & (0x80 * eachByte) }
-
-// eightDigits returns the number whose digits are the bytes of word, the lowest byte first.
-func eightDigits(word uint64) uint64 {
-	word = (word * (1 + 10<<8) >> 8) & 0x00ff00ff00ff00ff
-	word = (word * (1 + 100<<16) >> 16) & 0x0000ffff0000ffff
-	return word * (1 + 10000<<32) >> 32
-}
-
-// shortNumber reads up to eight bytes at once: digits with no leading zero, and
-// perhaps a point between two of them. scale is -1 for anything else.
-func shortNumber(word uint64, size uint32, point byte) (digits uint64, scale int) {
-	word ^= '0' * eachByte
-	zeroLeads := word&0xff == 0 && size > 1 && byte(word>>8) < 10
-	word <<= (64 - 8*size) & 63
-	others := notDigits(word)
-	switch {
-	case zeroLeads:
-		return 0, -1
-	case others == 0:
-		return word, 0
-	}
-	at := uint(bits.TrailingZeros64(others)-7) & 63
-	if scale = 7 - int(at/8); others&(others-1) != 0 || byte(word>>at) != point^'0' || scale == 0 || scale == int(size)-1 {
-		return 0, -1
-	}
-	below := uint64(1)<<at - 1
-	return word&below<<8 | word&^(below<<8|0xff), scale
-}
-
-// plainNumber is shortNumber for up to 18 digits, and returns their value.
-func plainNumber(text []byte, point byte) (value uint64, scale int) {
-	if len(text) == 0 || len(text) > 18 || text[0] == '0' && len(text) > 1 && text[1] != point {
-		return 0, -1
-	}
-	for i, c := range text {
-		switch {
-		case isDigit(c):
-			value = value*10 + uint64(c-'0')
-		case c != point || scale != 0 || i == 0 || i == len(text)-1:
-			return 0, -1
-		default:
-			scale = len(text) - 1 - i
-		}
-	}
-	return value, scale
+// readNumbers reads the cells that are plain numbers, all at once. data has its padding after it.
+func readNumbers(into *kernel.Numbers, data []byte, cells []span, point byte) {
+	into.Read(data[:len(data)+padding], asWords(cells), point)
 }
 
 // number is a number as it was written: digits times ten to the exponent.

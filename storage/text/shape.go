@@ -41,7 +41,7 @@ func (o *observer) observeNested(e *evidence, data []byte, i, depth int) int {
 		return i + len("null")
 	default:
 		end := skipValue(data, i, depth)
-		if e.saw&sawNumber == 0 || len(e.observeNumbers(data, []span{{uint32(i), uint32(end)}})) > 0 {
+		if e.saw&sawNumber == 0 || len(o.observeNumbers(e, data[:len(data)-padding], []span{{uint32(i), uint32(end)}})) > 0 {
 			e.observeText(data[i:end], o.dialect)
 		}
 		return end

@@ -7,12 +7,13 @@ import (
 
 	"github.com/volleysql/volley/storage/files"
 	"github.com/volleysql/volley/vector"
+	"github.com/volleysql/volley/vector/kernel"
 )
 
 const (
 	maxColumns = 16384
 	// batchRows keeps a batch's text and spans in the CPU's cache.
-	batchRows = 512
+	batchRows = kernel.MostNumbers
 	// padding is the room after any text in hand, so that whole words and blocks can be loaded.
 	padding = 2 * blockSize
 )

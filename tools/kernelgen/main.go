@@ -39,11 +39,12 @@ var files = []struct {
 	{"gather", gatherTwins},
 	{"hash", hashTwins},
 	{"member", memberTwins},
+	{"numbers", numbersTwin},
 	{"range", rangeTwin},
 	{"search", indexTwin},
 	{"select", selectTwin},
 	{"snappy", snappyTwin},
-	{"text", placeTwin},
+	{"text", textTwins},
 	{"unpack", unpackTwin},
 }
 

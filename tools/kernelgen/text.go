@@ -1,5 +1,10 @@
 package main
 
+func textTwins(g *generator) {
+	placeTwin(g)
+	countStopsTwin(g)
+}
+
 // placeTwin copies each string with masked moves, so that no branch depends on a length of up to 64.
 func placeTwin(g *generator) {
 	g.twin("placeTwin", "(dst []byte, at []int32, strings []string) (done int)", func() []scalar {
@@ -26,5 +31,25 @@ func placeTwin(g *generator) {
 		})
 		g.place(full)
 		return []scalar{i}
+	})
+}
+
+func countStopsTwin(g *generator) {
+	g.twin("countStopsTwin", "(text []byte) (done, count int)", func() []scalar {
+		text, i, count := g.base("text"), g.constant(0), g.constant(0)
+		quotes, backslashes, lastControl := g.splat(1, '"'), g.splat(1, '\\'), g.splat(1, ' '-1)
+		g.stride(i, g.length("text"), g.width(), func() {
+			bytes, found := g.load(1, element(text, i, 1), nil), g.GP64()
+			// One of the three is zero at a stop.
+			least := g.apply(g.VPMINUB, g.apply(g.VPSUBUSB, lastControl, bytes), g.apply(g.VPMINUB, g.xor(bytes, quotes), g.xor(bytes, backslashes)))
+			if g.avx512 {
+				g.KMOVQ(g.test(g.VPTESTNMB, least, least), found)
+			} else {
+				g.VPMOVMSKB(g.apply(g.VPCMPEQB, least, g.xor(least, least)), found.As32())
+			}
+			g.POPCNTQ(found, found)
+			g.ADDQ(found, count)
+		})
+		return []scalar{i, count}
 	})
 }

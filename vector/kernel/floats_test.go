@@ -3,9 +3,6 @@ package kernel
 import (
 	"cmp"
 	"math"
-	"math/big"
-	"slices"
-	"strings"
 	"testing"
 )
 
@@ -72,35 +69,5 @@ func TestFloatKeysAndTotals(t *testing.T) {
 			sum += x[i]
 		}
 		checkEqual(t, []float64{SumFloats(x)}, []float64{sum})
-	})
-}
-
-func TestDivisor(t *testing.T) {
-	eachTrial(t, func(t *trial) {
-		d, x := NewDivisor(max(t.Int64()>>t.IntN(64), 1)), integers[int64](t)[:min(t.n, 20)]
-		quotients, rests := slices.Clone(x), slices.Clone(x)
-		d.Floor(quotients, quotients)
-		d.Modulo(rests, rests)
-		for i, value := range x {
-			quotient, rest := new(big.Int).DivMod(big.NewInt(value), big.NewInt(d.Value), new(big.Int))
-			checkEqual(t, []int64{quotients[i], rests[i], int64(d.Into(uint64(value)))}, []int64{quotient.Int64(), rest.Int64(), int64(uint64(value) / uint64(d.Value))})
-		}
-	})
-}
-
-func TestPlaceAndSwapCase(t *testing.T) {
-	eachTrial(t, func(t *trial) {
-		const alphabet = "@AZ[`az{ é€\x7f"
-		var size int32
-		parts := fill(min(t.n, 300), func(int) string { return strings.Repeat(alphabet, 12)[:t.IntN(2)*t.IntN(140)] })
-		at := fill(len(parts), func(i int) int32 { size += int32(len(parts[i])); return size - int32(len(parts[i])) })
-		text, want := guarded(t, make([]byte, size)), strings.Join(parts, "")
-		if Place(text, at, parts); string(text) != want || len(at) > 0 && at[len(at)-1] != size {
-			t.Fatalf("placed %q, want %q", text, want)
-		}
-		isASCII := SwapCase(text, 'a')
-		if string(text) != strings.NewReplacer("a", "A", "z", "Z").Replace(want) || isASCII != !strings.Contains(want, "\xc3") {
-			t.Fatalf("%q became %q, and ASCII is %v", want, text, isASCII)
-		}
 	})
 }

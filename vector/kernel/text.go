@@ -33,3 +33,14 @@ func SwapCase(text []byte, first byte) (isASCII bool) {
 	}
 	return seen&highBits == 0
 }
+
+// CountStops counts the bytes that a JSON string has to escape: quotes, backslashes and control characters.
+func CountStops(text []byte) int {
+	done, count := countStopsTwin(text)
+	for _, b := range text[done:] {
+		if b < ' ' || b == '"' || b == '\\' {
+			count++
+		}
+	}
+	return count
+}

@@ -69,3 +69,88 @@ portable:
 	MOVQ $+0, AX
 	MOVQ AX, done+72(FP)
 	RET
+
+// func countStopsTwin(text []byte) (done int, count int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, POPCNT
+TEXT ·countStopsTwin(SB), $0-40
+	CMPB         ·level+0(SB), $0x01
+	JEQ          avx2
+	JLT          portable
+	MOVQ         text_base+0(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         $+0, DX
+	MOVQ         $+34, BX
+	VPBROADCASTB BX, Z0
+	MOVQ         $+92, BX
+	VPBROADCASTB BX, Z1
+	MOVQ         $+31, BX
+	VPBROADCASTB BX, Z2
+	MOVQ         text_len+8(FP), BX
+	LEAQ         -64(BX), BX
+	JMP          test2
+
+loop1:
+	VMOVDQU64 (AX)(CX*1), Z3
+	VPSUBUSB  Z2, Z3, Z4
+	VPXORQ    Z3, Z0, Z5
+	VPXORQ    Z3, Z1, Z3
+	VPMINUB   Z5, Z3, Z3
+	VPMINUB   Z4, Z3, Z3
+	VPTESTNMB Z3, Z3, K1
+	KMOVQ     K1, SI
+	POPCNTQ   SI, SI
+	ADDQ      SI, DX
+	ADDQ      $0x00000040, CX
+
+test2:
+	CMPQ CX, BX
+	JLE  loop1
+	VZEROUPPER
+	MOVQ CX, done+24(FP)
+	MOVQ DX, count+32(FP)
+	RET
+
+avx2:
+	MOVQ         text_base+0(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         $+0, DX
+	MOVQ         $+34, BX
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $+92, BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $+31, BX
+	VMOVQ        BX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         text_len+8(FP), BX
+	LEAQ         -32(BX), BX
+	JMP          test4
+
+loop3:
+	VMOVDQU   (AX)(CX*1), Y3
+	VPSUBUSB  Y2, Y3, Y4
+	VPXOR     Y3, Y0, Y5
+	VPXOR     Y3, Y1, Y3
+	VPMINUB   Y5, Y3, Y3
+	VPMINUB   Y4, Y3, Y3
+	VPXOR     Y3, Y3, Y4
+	VPCMPEQB  Y3, Y4, Y3
+	VPMOVMSKB Y3, SI
+	POPCNTQ   SI, SI
+	ADDQ      SI, DX
+	ADDQ      $0x00000020, CX
+
+test4:
+	CMPQ CX, BX
+	JLE  loop3
+	VZEROUPPER
+	MOVQ CX, done+24(FP)
+	MOVQ DX, count+32(FP)
+	RET
+
+portable:
+	MOVQ $+0, AX
+	MOVQ AX, done+24(FP)
+	MOVQ AX, count+32(FP)
+	RET

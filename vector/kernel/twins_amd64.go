@@ -112,6 +112,9 @@ func memberByteTwin(mask []uint64, values *byte, n int, set *[4]uint64) (words i
 func memberTwin(mask []uint64, values *byte, n, size int, set *uint64, base, last int64) (words int)
 
 //go:noescape
+func numbersTwin(out *int64, data []byte, cells []uint64, point uint64) (done int)
+
+//go:noescape
 func rangeTwin(mask []uint64, values *byte, n, size int, lo, span int64) (words int)
 
 //go:noescape
@@ -125,6 +128,9 @@ func snappyTwin(dst, src []byte, d, s int, tables *byte) (wrote, read int)
 
 //go:noescape
 func placeTwin(dst []byte, at []int32, strings []string) (done int)
+
+//go:noescape
+func countStopsTwin(text []byte) (done, count int)
 
 //go:noescape
 func unpackTwin(dst []uint32, src *byte, width int, plan *[3][8]uint32) (done int)

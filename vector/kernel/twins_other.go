@@ -146,6 +146,10 @@ func memberTwin(mask []uint64, values *byte, n, size int, set *uint64, base, las
 	return
 }
 
+func numbersTwin(out *int64, data []byte, cells []uint64, point uint64) (done int) {
+	return
+}
+
 func rangeTwin(mask []uint64, values *byte, n, size int, lo, span int64) (words int) {
 	return
 }
@@ -163,6 +167,10 @@ func snappyTwin(dst, src []byte, d, s int, tables *byte) (wrote, read int) {
 }
 
 func placeTwin(dst []byte, at []int32, strings []string) (done int) {
+	return
+}
+
+func countStopsTwin(text []byte) (done, count int) {
 	return
 }
 

@@ -13,7 +13,7 @@
 //   - A subquery in an expression is a Single or Mark join, and may read outer columns.
 //   - A view or a CTE is bound afresh wherever it is used.
 //   - AVG is a sum over a count, and FILTER a CASE in the aggregate's argument.
-//   - DISTINCT, UNION, INTERSECT and EXCEPT are aggregations.
+//   - DISTINCT and UNION are aggregations, and INTERSECT and EXCEPT are joins under one.
 //
 // A Statement may be shared between goroutines. The package holds no reference
 // to a table: the Catalog keeps those that it hands out alive.

@@ -109,9 +109,30 @@ func (b *binder) union(operands []setOperand) relation {
 	return relation{union, names}
 }
 
-// compareSets binds INTERSECT or EXCEPT. It groups the rows of both sides together,
-// which treats NULLs as equal, and asks of each group which sides it came from.
+// compareSets binds INTERSECT or EXCEPT, as a join in which NULLs are equal.
 func (b *binder) compareSets(left, right setOperand) relation {
+	if right.op == ast.IntersectAll || right.op == ast.ExceptAll {
+		return b.compareCounts(left, right)
+	}
+	both, ok := b.union([]setOperand{left, right}).node.(*plan.Union)
+	if !ok || b.err != nil {
+		return left.relation
+	}
+	join := &plan.Join{Kind: plan.Semi, Left: both.Inputs[0], Right: both.Inputs[1]}
+	if right.op == ast.Except {
+		join.Kind = plan.Anti
+	}
+	var same []*expr.Expr
+	others := refs(join.Right.Columns())
+	for i, own := range refs(join.Left.Columns()) {
+		same = append(same, expr.Predicate(expr.Same, own, others[i]))
+	}
+	join.Cond = expr.AllOf(same)
+	return relation{distinct(join), left.names}
+}
+
+// compareCounts binds INTERSECT ALL or EXCEPT ALL. It groups the rows of both sides together, and counts those of each.
+func (b *binder) compareCounts(left, right setOperand) relation {
 	names := left.names
 	operands := []setOperand{left, right}
 	for side := range operands {
@@ -123,27 +144,18 @@ func (b *binder) compareSets(left, right setOperand) relation {
 	cols := both.Columns()
 	keys, side := cols[:len(names):len(names)], cols[len(names)].Ref()
 	groups := &plan.Aggregate{Input: both, Keys: keys}
-	extreme := func(f expr.AggregateFunc) *expr.Expr {
+	total := func(f expr.AggregateFunc) *expr.Expr {
 		call := expr.Aggregate{Func: f, Arg: side}
 		result := b.ids.New(call.String(), call.Type())
 		groups.Aggs, groups.Results = append(groups.Aggs, call), append(groups.Results, result)
 		return result.Ref()
 	}
-	if right.op == ast.IntersectAll || right.op == ast.ExceptAll {
-		inRight := b.cast(right.at, extreme(expr.Sum), vector.BigIntType)
-		inLeft := b.arithmetic(right.at, expr.Subtract, extreme(expr.Count), inRight)
-		copies := b.arithmetic(right.at, expr.Subtract, inLeft, inRight)
-		if right.op == ast.IntersectAll {
-			copies = b.call(right.at, "least", inLeft, inRight)
-		}
-		one := b.cast(right.at, integer(1), vector.BigIntType)
-		return relation{b.project(generated(groups, []*expr.Expr{one, copies, one}, b.ids.New("copy", one.Type)), refs(keys), names), names}
+	inRight := b.cast(right.at, total(expr.Sum), vector.BigIntType)
+	inLeft := b.arithmetic(right.at, expr.Subtract, total(expr.Count), inRight)
+	copies := b.arithmetic(right.at, expr.Subtract, inLeft, inRight)
+	if right.op == ast.IntersectAll {
+		copies = b.call(right.at, "least", inLeft, inRight)
 	}
-	var keep *expr.Expr
-	if right.op == ast.Intersect {
-		keep = b.compare(right.at, expr.Less, extreme(expr.Min), extreme(expr.Max))
-	} else {
-		keep = b.compare(right.at, expr.Equal, extreme(expr.Max), integer(0))
-	}
-	return relation{b.project(&plan.Filter{Input: groups, Cond: keep}, refs(keys), names), names}
+	one := b.cast(right.at, integer(1), vector.BigIntType)
+	return relation{b.project(generated(groups, []*expr.Expr{one, copies, one}, b.ids.New("copy", one.Type)), refs(keys), names), names}
 }

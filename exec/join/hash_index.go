@@ -67,18 +67,20 @@ func (h *hashIndex) insert(batch *vector.Batch, first int, scratch *scratch) {
 	}
 }
 
+// lookUp tries each row's first slot, then the second slot of those that met another key, and so on. No branch depends on what a slot holds.
 func (h *hashIndex) lookUp(heads []uint32, batch *vector.Batch, keys []int, scratch *scratch) {
 	slots, shift := h.slots, h.shift&63
 	hashes := h.hash(batch, keys, scratch)
 	heads = heads[:len(hashes)]
-	for i, hash := range hashes {
-		at, tag := hash>>shift, tagOf(hash)
-		entry := slots[at]
-		// One branch covers both a hit and an empty slot, so only collisions are mispredicted.
-		for min((entry^tag)>>32, entry) != 0 {
-			at = (at + 1) & uint64(len(slots)-1)
-			entry = slots[at]
+	rows, next := vector.AllRows(len(hashes)), scratch.keys.Rows(len(hashes))
+	for step := uint64(0); len(rows) > 0; step++ {
+		n := 0
+		for _, row := range rows {
+			hash := hashes[row]
+			entry := slots[(hash>>shift+step)&uint64(len(slots)-1)]
+			heads[row], next[n] = uint32(entry), row
+			n += int((min((entry^tagOf(hash))>>32, entry) + 1<<32 - 1) >> 32) // one unless the slot is empty or has the tag
 		}
-		heads[i] = uint32(entry)
+		rows = next[:n]
 	}
 }

@@ -1,7 +1,5 @@
 package jsontext
 
-import "strings"
-
 // Null is the JSON null.
 const Null = "null"
 
@@ -96,10 +94,10 @@ type Cursor struct {
 }
 
 // Elements returns a cursor before the first element of value. Only an array has any.
-func Elements(value string) Cursor { return open(value, "[") }
+func Elements(value string) Cursor { return open(value, '[') }
 
 // Members returns a cursor before the first member of value. Only an object has any.
-func Members(value string) Cursor { return open(value, "{") }
+func Members(value string) Cursor { return open(value, '{') }
 
 // Children returns Members of an object, and otherwise Elements.
 func Children(value string) Cursor {
@@ -109,12 +107,11 @@ func Children(value string) Cursor {
 	return Elements(value)
 }
 
-func open(value, bracket string) Cursor {
-	rest, ok := strings.CutPrefix(skipSpace(value), bracket)
-	if !ok {
+func open(value string, bracket byte) Cursor {
+	if value = skipSpace(value); value == "" || value[0] != bracket {
 		return Cursor{}
 	}
-	return Cursor{rest: rest, keyed: bracket == "{"}
+	return Cursor{rest: value[1:], keyed: bracket == '{'}
 }
 
 // Next moves on, and reports whether there was anything to move to.

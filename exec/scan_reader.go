@@ -112,9 +112,13 @@ func (t *trial) run(mask vector.Bitmap, keep func()) {
 
 // narrow implements narrower.
 func (r *scanReader) narrow(output int, interval *expr.Interval) {
-	column := r.scan.Output[output]
+	column, keys := r.scan.Output[output], r.task.Arena().Buffer()
 	keep := func(batch *vector.Batch, mask vector.Bitmap) error {
-		if v := &batch.Cols[column]; v.Valid == nil {
+		switch v := &batch.Cols[column]; {
+		case v.Valid != nil:
+		case v.Form == vector.F64:
+			kernel.RangeMask(mask, keys.ReadKeys(v), interval.Lo, interval.Hi)
+		default:
 			eval.KeepInterval(mask, v, *interval)
 		}
 		return nil

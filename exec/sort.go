@@ -5,6 +5,7 @@ import (
 	"github.com/volleysql/volley/exec/join"
 	"github.com/volleysql/volley/exec/order"
 	"github.com/volleysql/volley/rdd"
+	"github.com/volleysql/volley/vector"
 )
 
 // NoLimit is the End of a Limit, or the Limit of a Sort, that keeps every row.
@@ -16,8 +17,8 @@ type Sort struct {
 	order.Spec
 }
 
-// narrower is a reader that can leave out the rows whose value in an integer
-// column is outside an interval. The interval may shrink between batches.
+// narrower is a reader that can leave out the rows whose key in a column, as
+// [vector.Buffer.ReadKeys] gives it, is outside an interval. The interval may shrink between batches.
 type narrower interface {
 	narrow(column int, interval *expr.Interval)
 }
@@ -35,7 +36,7 @@ func (s *Sort) Compute(task rdd.TaskContext, part int) (rdd.BatchReader, error) 
 		return nil, err
 	}
 	sorter := order.NewSorter(task.Arena(), s.Spec, task.Arena().Budget().TaskShare(), task.Yield)
-	if first := s.Keys[0].Column; s.Limit != NoLimit && join.Narrow(s.Types[first]) {
+	if first := s.Keys[0].Column; s.Limit != NoLimit && (join.Narrow(s.Types[first]) || s.Types[first].Lane() == vector.FloatLane) {
 		narrow(input, first, &sorter.Threshold.Interval)
 	}
 	if err := rdd.Drain(input, sorter.Add); err != nil {

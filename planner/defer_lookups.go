@@ -38,7 +38,8 @@ func (r *rewriter) deferLookups(n *plan.Aggregate) plan.Node {
 	}
 	core := joinAll(tables, terms)
 	lower := &plan.Aggregate{Input: core, Keys: setOf(n.Keys...).union(reads(links...)).pick(core.Columns())}
-	if rows := r.of(core).rows; r.groups(lower.Keys, rows)*leastReduction > rows && !r.tuning.AlwaysSplit {
+	rows := r.of(core).rows
+	if groups := r.groups(lower.Keys, rows); (groups*leastReduction > rows || r.joiningIsCheaper(n, len(lookups), groups)) && !r.tuning.AlwaysSplit {
 		return n
 	}
 	return r.mergeAbove(n, lower, joinAll(append([]plan.Node{lower}, lookups...), links), nil)

@@ -29,10 +29,10 @@ func renameAfterGrouping(n *plan.Aggregate) plan.Node {
 func (r *rewriter) aggregateBeforeJoin(n *plan.Aggregate) plan.Node {
 	const leastReduction = 5
 	args := exprsOf(n)
-	if _, joins := n.Input.(*plan.Join); !joins || len(n.Aggs) == 0 || slices.ContainsFunc(n.Aggs, mustSeeJoinedRows) {
+	if !is[*plan.Join](n.Input) || len(n.Aggs) == 0 || slices.ContainsFunc(n.Aggs, mustSeeJoinedRows) {
 		return n
 	}
-	source, above, padded := n.Input, setOf(n.Keys...), false
+	source, above, padded, joins := n.Input, setOf(n.Keys...), false, 0
 	for j, ok := source.(*plan.Join); ok; j, ok = source.(*plan.Join) {
 		left, right := coversAll(outputs(j.Left), args), coversAll(outputs(j.Right), args)
 		switch {
@@ -43,7 +43,7 @@ func (r *rewriter) aggregateBeforeJoin(n *plan.Aggregate) plan.Node {
 		default:
 			return n
 		}
-		above = above.union(reads(j.Cond))
+		above, joins = above.union(reads(j.Cond)), joins+1
 	}
 	// Where a left join pads the source with NULLs, so must the arguments be NULL.
 	if cols := outputs(source); padded && !every(args, func(arg *expr.Expr) bool { return arg == nil || cols.nullWith(arg) }) {
@@ -51,11 +51,18 @@ func (r *rewriter) aggregateBeforeJoin(n *plan.Aggregate) plan.Node {
 	}
 	lower := &plan.Aggregate{Input: source, Keys: above.pick(source.Columns())}
 	rows := r.of(source).rows
-	pays := r.groups(lower.Keys, rows)*leastReduction <= rows && r.of(n.Input).rows >= rows/2
+	groups := r.groups(lower.Keys, rows)
+	pays := groups*leastReduction <= rows && r.of(n.Input).rows >= rows/2 && !r.joiningIsCheaper(n, joins, groups)
 	if len(lower.Keys) == 0 || !pays && !r.tuning.AlwaysSplit {
 		return n
 	}
 	return r.mergeAbove(n, lower, replace(n.Input, source, lower), nil)
+}
+
+// joiningIsCheaper reports whether finding each row's group among so many costs more than its joins, and then finding one of n's few.
+func (r *rewriter) joiningIsCheaper(n *plan.Aggregate, joins int, groups float64) bool {
+	const groupsInCache = 256 << 10
+	return joins == 1 && groups > groupsInCache && r.of(n).rows < groups/100
 }
 
 func mustSeeJoinedRows(agg expr.Aggregate) bool {

@@ -84,7 +84,7 @@ func (b *Budget) Alloc(size int) ([]byte, error) {
 	if err := b.reserve(int64(rounded)); err != nil {
 		return nil, err
 	}
-	memory, err := pool.take(rounded, min(b.limit-b.used.Load(), math.MaxInt64/4))
+	memory, err := pool.take(rounded, min(max(b.comfortable()-b.used.Load(), 0), math.MaxInt64/4))
 	if err != nil {
 		b.used.Add(-int64(rounded))
 		return nil, sqlerr.New(sqlerr.OutOfMemory, "out of memory: the system refused %s: %v", FormatBytes(int64(size)), err)
@@ -92,7 +92,15 @@ func (b *Budget) Alloc(size int) ([]byte, error) {
 	return memory[:size], nil
 }
 
+// comfortable returns how much to use before the cache gives way. It leaves some of the limit for what the process holds outside any budget.
+func (b *Budget) comfortable() int64 { return b.limit - min(b.limit/5, 64<<20) }
+
 func (b *Budget) reserve(size int64) error {
+	if over := b.used.Load() + size - b.comfortable(); over > 0 && b.held[byCache].Load() > 0 {
+		if reclaim := b.reclaim.Load(); reclaim != nil {
+			(*reclaim)(over)
+		}
+	}
 	for {
 		used := b.used.Load()
 		if used+size <= b.limit {

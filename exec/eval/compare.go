@@ -50,6 +50,7 @@ func (c comparer) keep(mask vector.Bitmap, op expr.Op, a, b *vector.Vector) {
 	case a.Lane() == vector.TextLane:
 		x, y := c.left.ReadStrings(a), c.right.ReadStrings(b)
 		if op == expr.Equal || op == expr.NotEqual {
+			touch(y)
 			keepWhere(mask, func(i int) bool { return (x[i] == y[i]) == (op == expr.Equal) })
 		} else {
 			keepWhere(mask, func(i int) bool { return op.Holds(strings.Compare(x[i], y[i])) })
@@ -68,6 +69,19 @@ func (c comparer) keep(mask vector.Bitmap, op expr.Op, a, b *vector.Vector) {
 	default:
 		keepPairs(mask, op, c.left.ReadKeys(a), c.right.ReadKeys(b))
 	}
+}
+
+// touch reads both ends of each string, which may lie anywhere in a join's table. Unlike
+// comparing them, that has no branch to hold up the next read, and so the cache misses overlap.
+//
+//go:noinline
+func touch(texts []string) (sum byte) {
+	for _, s := range texts {
+		if s != "" {
+			sum += s[0] + s[len(s)-1]
+		}
+	}
+	return sum
 }
 
 func (c comparer) keepAgainst(mask vector.Bitmap, op expr.Op, v *vector.Vector, bound int64) {

@@ -264,9 +264,11 @@ func planAtPath(args []Arg, first int, result vector.Type, traits Traits, build 
 	case slices.ContainsFunc(args[first:], func(a Arg) bool { return a.Type.Kind != vector.Text }):
 		return nil, badArgument("each of several JSON paths must be text, such as '$[0]'")
 	}
-	text, _ := args[first].literalText()
-	if path, _ := jsontext.ParsePath(text); path.Many || len(args) > first+1 {
+	text, constant := args[first].literalText()
+	if path, err := jsontext.ParsePath(text); path.Many || len(args) > first+1 {
 		traits &^= NeverFails
+	} else if constant && err == nil {
+		return overloadOf(result, traits, build(func(args []*vector.Vector, i int) (string, error) { return orNull(path.Find(texts(args[0])[i])) })), nil
 	}
 	return planCompiled(args, first, compilePath, result, traits, func(paths *memo[jsontext.Path]) Kernel {
 		return build(func(args []*vector.Vector, i int) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/volleysql/volley/exec/function/jsontext"
 	"github.com/volleysql/volley/vector"
@@ -179,6 +180,9 @@ func toJSON(t vector.Type) Kernel {
 func (c cast) parseJSON(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 	out.Bytes = out.Bytes[:0]
 	return converting(c, func(text string) (string, error) {
+		if c.from.Kind == vector.Binary && !utf8.ValidString(text) {
+			return "", errSyntax
+		}
 		spaced, err := jsontext.Check(text)
 		if !spaced {
 			return text, err

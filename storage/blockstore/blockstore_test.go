@@ -81,7 +81,7 @@ func (w *watched) expect(want ...uint64) {
 }
 
 func TestPressureEvictsTheLeastRecentlyUsed(t *testing.T) {
-	w := newWatched(t, 4) // one of them is for the builder
+	w := newWatched(t, 5) // one of them is for the builder, and the cache keeps clear of the last
 	w.add(1, "a")
 	w.add(2, "a")
 	w.add(3, "a")

@@ -6,7 +6,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // MaxDepth is how deeply arrays and objects may nest.
@@ -18,7 +17,7 @@ var (
 	ErrTooDeep = fmt.Errorf("JSON may nest %d deep at most", MaxDepth)
 )
 
-// Check reports whether text is one JSON value, and whether it has spaces that AppendCompact would drop.
+// Check reports whether text, which is UTF-8, is one JSON value, and whether it has spaces that AppendCompact would drop.
 func Check(text string) (spaced bool, err error) {
 	var closers [MaxDepth]byte
 	depth, at := 0, 0
@@ -59,7 +58,7 @@ func Check(text string) (spaced bool, err error) {
 		for ; depth > 0 && b == closers[depth-1]; b = next() {
 			depth, at = depth-1, at+1
 		}
-		if depth == 0 && at == len(text) && utf8.ValidString(text) {
+		if depth == 0 && at == len(text) {
 			return spaced, nil
 		}
 		if at++; depth == 0 || b != ',' {
@@ -113,7 +112,10 @@ func checkScalar(s string, at int) int {
 
 // checkString returns the position after the string that opens at s[at].
 func checkString(s string, at int) int {
-	for at = plainEnd(s, at+1); at < len(s) && s[at] >= ' '; at = plainEnd(s, at+2) {
+	if at = shortEnd(s, at+1); at < len(s) && s[at] == '"' {
+		return at + 1
+	}
+	for at = plainEnd(s, at); at < len(s) && s[at] >= ' '; at = plainEnd(s, at+2) {
 		if s[at] == '"' {
 			return at + 1
 		}

@@ -36,18 +36,23 @@ func KindOf(value string) Kind {
 	return Number
 }
 
-func skipSpace(s string) string {
-	for s != "" && isSpace(s[0]) {
-		s = s[1:]
+func skipSpace(s string) string { return s[spaceEnd(s, 0):] }
+
+func spaceEnd(s string, at int) int {
+	for at < len(s) && isSpace(s[at]) {
+		at++
 	}
-	return s
+	return at
 }
 
 func isSpace(b byte) bool { return b <= ' ' && (b == ' ' || b == '\n' || b == '\t' || b == '\r') }
 
 // stringEnd returns the position after the string that opens at s[at].
 func stringEnd(s string, at int) int {
-	for at = plainEnd(s, at+1); at < len(s); at = plainEnd(s, at+1) {
+	if at = shortEnd(s, at+1); at < len(s) && s[at] == '"' {
+		return at + 1
+	}
+	for at = plainEnd(s, at); at < len(s); at = plainEnd(s, at+1) {
 		switch s[at] {
 		case '"':
 			return at + 1
@@ -157,17 +162,29 @@ func firstValue(s string) (string, bool) {
 
 // seekMember returns the text from the start of a member's value on, or "". So a path is
 // followed without reading to the end of each value on the way.
-func seekMember(object, name string) string {
-	for s := skipSpace(Members(object).rest); s != "" && s[0] == '"'; s = skipSpace(pastByte(s[valueEnd(s):], ',')) {
-		end := plainEnd(s, 1)
-		key := s[1:end]
+func seekMember(s, name string) string {
+	at := spaceEnd(s, 0)
+	for before := byte('{'); at < len(s) && s[at] == before; before = ',' {
+		start := spaceEnd(s, at+1)
+		if start >= len(s) || s[start] != '"' {
+			break
+		}
+		end := shortEnd(s, start+1)
+		if end < len(s) && s[end] != '"' {
+			end = plainEnd(s, end)
+		}
+		key := s[start+1 : end]
 		if end++; end > len(s) || s[end-1] != '"' {
-			end = stringEnd(s, 0)
-			key = Unquote(s[:end])
+			end = stringEnd(s, start)
+			key = Unquote(s[start:end])
 		}
-		if s = skipSpace(pastByte(s[end:], ':')); key == name || s == "" {
-			return s
+		if at = spaceEnd(s, spaceEnd(s, end)+1); at >= len(s) {
+			break
 		}
+		if key == name {
+			return s[at:]
+		}
+		at = spaceEnd(s, at+valueEnd(s[at:]))
 	}
 	return ""
 }

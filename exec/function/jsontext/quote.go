@@ -30,6 +30,22 @@ func plainEnd(s string, at int) int {
 	return at
 }
 
+var isPlain = func() (plain [256]bool) {
+	for b := range plain {
+		plain[b] = b >= ' ' && b != '"' && b != '\\'
+	}
+	return plain
+}()
+
+// shortEnd is plainEnd for the first few bytes. Names are short and alike from row to row, so
+// the processor guesses where this loop ends, and goes on without waiting as it must for a word's result.
+func shortEnd(s string, at int) int {
+	for end := min(at+12, len(s)); at < end && isPlain[s[at]]; {
+		at++
+	}
+	return at
+}
+
 // IsPlain reports whether text needs no escapes within a JSON string.
 func IsPlain(text string) bool { return plainEnd(text, 0) == len(text) }
 

@@ -35,6 +35,9 @@ type scanReader struct {
 	out                  vector.Batch
 }
 
+// stepsPerYield keeps a scan with thousands of conditions quick to cancel.
+const stepsPerYield = 64
+
 type scanStep struct {
 	keep    eval.Step
 	columns []int
@@ -70,8 +73,11 @@ func (r *scanReader) addStep(keep eval.Step, columns ...int) {
 func (r *scanReader) addConditions(conds []*expr.Expr) error {
 	var end int
 	for start := 0; start < len(conds); start = end {
+		if err := r.task.Yield(); err != nil {
+			return err
+		}
 		only := conds[start].OnlyColumn()
-		for end = start + 1; end < len(conds) && only != nil && only.Equals(conds[end].OnlyColumn()); {
+		for end = start + 1; end < min(start+stepsPerYield, len(conds)) && only != nil && only.Equals(conds[end].OnlyColumn()); {
 			end++
 		}
 		steps, err := eval.CompileSteps(r.task.Arena(), conds[start:end])
@@ -186,7 +192,11 @@ func (r *scanReader) filterWindow(end int) error {
 		r.mask.And(survivors)
 	}
 	for i := 0; i < len(r.steps) && !r.sieved && r.mask.Any(); i++ {
-		if err := r.runStep(&r.steps[i], r.mask, r.maskStart, end); err != nil {
+		err := r.runStep(&r.steps[i], r.mask, r.maskStart, end)
+		if err == nil && (i+1)%stepsPerYield == 0 {
+			err = r.task.Yield()
+		}
+		if err != nil {
 			return err
 		}
 	}

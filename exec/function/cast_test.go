@@ -150,3 +150,13 @@ func TestDoublesRoundAsTheyPrint(t *testing.T) {
 		}
 	}
 }
+
+func TestBytesThatAreNotUTF8AreNotJSON(t *testing.T) {
+	for _, to := range []vector.Type{vector.JSONType, vector.ListOf(vector.TextType)} {
+		for text, valid := range map[string]bool{`["é"]`: true, "[\"\xff\"]": false} {
+			if _, err := function.CastValue(vector.Value{Text: text}, vector.BinaryType, to); (err == nil) != valid {
+				t.Errorf("%q as %s gave the error %v", text, to, err)
+			}
+		}
+	}
+}

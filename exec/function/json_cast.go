@@ -159,7 +159,7 @@ func (c cast) planJSON() (k Kernel, safe bool) {
 	return rowWriterKernel(func(dst []byte, args []*vector.Vector, i int) (_ []byte, err error) {
 		v := args[0].Value(i)
 		if c.from.Kind != vector.JSON {
-			_, err = jsontext.Check(v.Text)
+			_, err = c.checkJSON(v.Text)
 		}
 		if err == nil {
 			dst, err = reshape(dst, strings.TrimSpace(v.Text))
@@ -180,10 +180,7 @@ func toJSON(t vector.Type) Kernel {
 func (c cast) parseJSON(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 	out.Bytes = out.Bytes[:0]
 	return converting(c, func(text string) (string, error) {
-		if c.from.Kind == vector.Binary && !utf8.ValidString(text) {
-			return "", errSyntax
-		}
-		spaced, err := jsontext.Check(text)
+		spaced, err := c.checkJSON(text)
 		if !spaced {
 			return text, err
 		}
@@ -191,6 +188,13 @@ func (c cast) parseJSON(out *vector.Buffer, args []*vector.Vector, n int) (*vect
 		out.Bytes = jsontext.AppendCompact(out.Bytes, text)
 		return vector.View(out.Bytes[start:]), nil
 	})(out, args, n)
+}
+
+func (c cast) checkJSON(text string) (spaced bool, err error) {
+	if c.from.Kind == vector.Binary && !utf8.ValidString(text) {
+		return false, errSyntax
+	}
+	return jsontext.Check(text)
 }
 
 // reshaper appends a JSON value as the JSON of a value of another type.

@@ -108,11 +108,14 @@ func planBitwise(op func(dst, x, y []int64)) planner {
 				return emit(out, vector.OfUnboundedInts(out.Ints(n)), allValid(out, args, n)), nil
 			}), nil
 		}
-		return overloadOf(result, total, rowKernel(func(args []*vector.Vector, i int) (vector.Int128, error) {
-			words := []int64{wideAt(args[0], i).Int64(), wideAt(args[last], i).Int64()}
-			op(words[:1], words[:1], words[1:])
-			return vector.Int128{Lo: uint64(words[0])}, nil
-		})), nil
+		return overloadOf(result, total, func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
+			var x, y [1]int64
+			return eachRow(out, args, n, func(i int) (vector.Int128, error) {
+				x[0], y[0] = wideAt(args[0], i).Int64(), wideAt(args[last], i).Int64()
+				op(x[:], x[:], y[:])
+				return vector.Int128{Lo: uint64(x[0])}, nil
+			})
+		}), nil
 	}
 }
 

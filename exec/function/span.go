@@ -141,12 +141,11 @@ func planDateDiff(args []Arg) (*Overload, error) {
 	}
 	overload.NewKernel = func() Kernel {
 		by, room := kernel.NewDivisor(step), new(vector.Buffer)
-		var tables [2]dayTable
+		tables := [2]dayTable{{of: unit.holding}, {of: unit.holding}}
 		return func(out *vector.Buffer, args []*vector.Vector, n int) (*vector.Vector, error) {
 			numbers := [2][]int64{room.Ints(n), out.Ints(n)}
 			for i := range numbers {
 				if by.Floor(numbers[i], ints(args[1+i])); unit.months > 0 {
-					tables[i].of = unit.holding
 					tables[i].apply(numbers[i], numbers[i])
 				}
 			}
